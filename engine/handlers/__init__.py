@@ -1,0 +1,1 @@
+"""Handler signatures: reading them, registering them and converting their arguments."""

@@ -1,0 +1,93 @@
+"""Annotations and defaults, built from their syntax and the table of known names."""
+
+import ast
+from typing import Any, Union
+
+from engine import limits
+from engine.handlers.enums import Enums
+from engine.handlers.known import CONTEXT, look_up
+from engine.python_text import deeper_than, dotted_name, subscripts, unquoted
+
+
+class Unknown(Exception):
+    """The text uses something that cannot be known without running it."""
+
+    def __init__(self, node: ast.expr) -> None:
+        super().__init__(ast.unparse(node))
+
+
+def _form(node: ast.expr) -> str:
+    known = look_up(node.value) if isinstance(node, ast.Subscript) else None
+    return known.name if known else ""
+
+
+def _inner(node: ast.expr) -> ast.expr | None:
+    inner = unquoted(node)
+    return None if inner is None or deeper_than(inner, limits.NESTING) else inner
+
+
+def is_context(node: ast.expr) -> bool:
+    """Tell whether the SDK would inject its Context here."""
+    if inner := _inner(node):
+        return is_context(inner)
+    if isinstance(node, ast.BinOp):
+        return is_context(node.left) or is_context(node.right)
+    if not isinstance(node, ast.Subscript):
+        return look_up(node) is CONTEXT
+    if _form(node) in ("Optional", "Union"):
+        return any(map(is_context, subscripts(node)))
+    return any(map(is_context, subscripts(node)[:1])) if _form(node) == "Annotated" else _form(node) == "Context"
+
+
+def build_type(node: ast.expr, enums: Enums) -> Any:
+    """Build the type. Besides `Unknown`, this raises whatever Python would for a malformed one."""
+    match node:
+        case ast.Constant(None):
+            return None
+        case ast.Constant(str()) if inner := _inner(node):
+            return build_type(inner, enums)
+        case ast.BinOp(left, ast.BitOr(), right):
+            return Union[build_type(left, enums), build_type(right, enums)]  # noqa: UP007  `None | None` is an error.
+        case ast.Subscript(generic):
+            arguments = _type_arguments(_form(node), subscripts(node), enums)
+            return build_type(generic, enums)[arguments[0] if len(arguments) == 1 else tuple(arguments)]
+        case ast.Call(function) if (known := look_up(function)) and known.name.startswith("con"):
+            return build_value(node, enums)
+    if (name := dotted_name(node)) in enums:
+        return enums[name]
+    if (known := look_up(node)) and known.role in ("type", "value-type"):
+        return known.load()
+    raise Unknown(node)
+
+
+def _type_arguments(form: str, nodes: list[ast.expr], enums: Enums) -> list[Any]:
+    if form == "Literal":
+        return [build_type(n, enums) if _form(n) == "Literal" else build_value(n, enums) for n in nodes]
+    if form == "Annotated":
+        return [*(build_type(n, enums) for n in nodes[:1]), *(build_value(n, enums) for n in nodes[1:])]
+    return [... if isinstance(n, ast.Constant) and n.value is ... else build_type(n, enums) for n in nodes]
+
+
+def build_value(node: ast.expr, enums: Enums) -> Any:
+    """Build a literal, an Enum member, or a known constructor's result from such arguments."""
+    match node:
+        case ast.Call(function, arguments, keywords) if (known := look_up(function)) and known.role in (
+            "helper",
+            "value-type",
+        ):
+            named = {k.arg or "**": _keyword(k, enums) for k in keywords}
+            return known.load()(*(build_value(argument, enums) for argument in arguments), **named)
+        case ast.Attribute(ast.Name(owner), member) if owner in enums and member in enums[owner].__members__:
+            return enums[owner][member]
+        case ast.List(items):
+            return [build_value(item, enums) for item in items]
+    try:
+        return ast.literal_eval(node)
+    except ValueError:
+        raise Unknown(node) from None
+
+
+def _keyword(keyword: ast.keyword, enums: Enums) -> Any:
+    if keyword.arg is None:
+        raise Unknown(keyword.value)
+    return (build_type if keyword.arg == "default_factory" else build_value)(keyword.value, enums)

@@ -1,0 +1,149 @@
+"""A handler's signature, and the conversion of matched values to its arguments."""
+
+import inspect
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from engine.problems import Span
+from engine.wording import clip
+
+EMPTY: Any = inspect.Parameter.empty
+Kind = inspect._ParameterKind
+
+_PLAIN_TYPES = (EMPTY, str, int, float, bool, list[str], str | None, int | None)
+_PLAIN_DEFAULTS = (type, str, int, float, bool, type(None))
+
+
+class Opaque(NamedTuple):
+    """A default that cannot be known without running the code."""
+
+    source: str
+
+    def __repr__(self) -> str:
+        return self.source
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Kind = Kind.POSITIONAL_OR_KEYWORD
+    annotation: Any = EMPTY
+    default: Any = EMPTY
+    annotation_text: str = ""
+    default_text: str = ""
+    context: bool = False
+    unknown: str = ""
+    """The part of its annotation or constraints that is not known."""
+    span: Span | None = None
+
+    def __str__(self) -> str:
+        stars = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}.get(self.kind, "")
+        text = stars + self.name + (f": {self.annotation_text}" if self.annotation_text else "")
+        return text + (f"{' = ' if self.annotation_text else '='}{self.default_text}" if self.default_text else "")
+
+
+class ConversionError(ValueError):
+    """pydantic refused a value. `kind` is its error type."""
+
+    def __init__(self, parameter: str | None, reason: str, kind: str = "", item: int | None = None) -> None:
+        super().__init__(reason)
+        self.parameter = parameter
+        self.kind = kind
+        self.item = item
+
+
+@dataclass(frozen=True, eq=False)
+class Handler:
+    name: str
+    parameters: tuple[Parameter, ...]
+    is_async: bool = False
+
+    @cached_property
+    def by_name(self) -> dict[str, Parameter]:
+        return {parameter.name: parameter for parameter in self.parameters}
+
+    @cached_property
+    def context(self) -> str | None:
+        """The parameter that receives the Context; a second one is an ordinary parameter."""
+        return next((parameter.name for parameter in self.parameters if parameter.context), None)
+
+    @cached_property
+    def positional(self) -> list[str]:
+        return [parameter.name for parameter in self.parameters if parameter.kind is Kind.POSITIONAL_ONLY]
+
+    @cached_property
+    def unknowns(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.unknown]
+
+    def __str__(self) -> str:
+        return signature_text(self.name, self.parameters, is_async=self.is_async)
+
+    def schema_error(self) -> str | None:
+        """Say why pydantic cannot work with this signature. Plain ones are not put to it, which keeps loading fast."""
+        if all(p.annotation in _PLAIN_TYPES and type(p.default) in _PLAIN_DEFAULTS for p in self.parameters):
+            return None
+        try:
+            _ = self._validate
+        except Exception as error:  # pydantic has no common base for its refusals.
+            return clip(" ".join(str(error).split()), 200)
+        return None
+
+    @cached_property
+    def _validate(self) -> Callable[..., dict[str, Any]]:
+        """Have `validate_call`, which the SDK uses, wrap a stand-in that returns its arguments."""
+        from pydantic import validate_call  # Only commands that convert pay for this import.
+
+        def stand_in(*args: Any, **kwargs: Any) -> dict[str, Any]:
+            return dict(zip(self.positional, args, strict=False)) | kwargs if args else kwargs
+
+        parameters = [
+            inspect.Parameter(p.name, p.kind, default=p.default, annotation=EMPTY if p.context else p.annotation)
+            for p in self.parameters
+        ]
+        stand_in.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        stand_in.__annotations__ = {p.name: p.annotation for p in parameters if p.annotation is not EMPTY}
+        with warnings.catch_warnings(action="ignore"):
+            return validate_call(stand_in)
+
+    def convert(self, values: Mapping[str, object]) -> dict[str, Any]:
+        """Give the arguments that the handler receives, defaults included and the Context left out."""
+        validate = self._validate
+        try:
+            if self.context is None:
+                return validate(**values)
+            arguments = validate(**{**values, self.context: None})
+        except Exception as error:  # A constraint that does not suit its type raises TypeError; the SDK fails alike.
+            raise self._reworded(error) from None
+        arguments.pop(self.context, None)
+        return arguments
+
+    def _reworded(self, error: Exception) -> ConversionError:
+        from pydantic import ValidationError
+
+        if not isinstance(error, ValidationError):
+            return ConversionError(None, clip(str(error), 200))
+        first, *others = error.errors(include_url=False, include_input=False)
+        name, *within = first["loc"] or ("",)
+        if self.positional and (isinstance(name, int) or name in self.positional):
+            return ConversionError(self.positional[0], "it is positional-only, and the SDK passes values by name")
+        reasons = dict.fromkeys(e["msg"] for e in (first, *others) if e["loc"][:1] == first["loc"][:1])
+        reason = "; or ".join(text.removeprefix("Input ") for text in list(reasons)[:3])
+        item = next((place for place in within if isinstance(place, int)), None)
+        return ConversionError(str(name), reason[:1].lower() + reason[1:], first["type"], item)
+
+
+def signature_text(name: str, parameters: Sequence[Parameter], *, is_async: bool = False) -> str:
+    return f"{'async ' if is_async else ''}{name}({', '.join(parameter_texts(parameters))})"
+
+
+def parameter_texts(parameters: Sequence[Parameter]) -> list[str]:
+    """Write each parameter, with the "/" and "*" markers where they belong."""
+    texts = [str(parameter) for parameter in parameters]
+    kinds = [parameter.kind for parameter in parameters]
+    if Kind.KEYWORD_ONLY in kinds and Kind.VAR_POSITIONAL not in kinds:
+        texts.insert(kinds.index(Kind.KEYWORD_ONLY), "*")
+    if Kind.POSITIONAL_ONLY in kinds:
+        texts.insert(kinds.count(Kind.POSITIONAL_ONLY), "/")
+    return texts

@@ -1,0 +1,56 @@
+"""Python text to a syntax tree, within limits. Nothing is ever run."""
+
+import ast
+import warnings
+
+
+class UnreadablePython(ValueError):
+    def __init__(self, reason: str, line: int | None = None, column: int | None = None) -> None:
+        super().__init__(reason)
+        self.line = line
+        self.column = column
+
+
+def parse_python(source: str | bytes) -> ast.Module:
+    """Parse source; bytes are decoded as Python decodes a file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except SyntaxError as error:
+        raise UnreadablePython(error.msg, error.lineno, error.offset) from None
+    except (RecursionError, MemoryError):
+        raise UnreadablePython("it is nested too deeply") from None
+    except ValueError as error:
+        raise UnreadablePython(str(error)) from None
+
+
+def deeper_than(node: ast.AST, limit: int) -> bool:
+    level = [node]
+    for _ in range(limit):
+        if not (level := [child for parent in level for child in ast.iter_child_nodes(parent)]):
+            return False
+    return True
+
+
+def dotted_name(node: ast.expr) -> str:
+    """Give "a.b.c" for that expression, and "" for any other kind."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
+
+
+def unquoted(node: ast.expr) -> ast.expr | None:
+    """Give the expression that a string annotation holds, or None if the node is no such thing."""
+    if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
+        return None
+    try:
+        body = parse_python(node.value.strip()).body
+    except UnreadablePython:
+        return None
+    return body[0].value if len(body) == 1 and isinstance(body[0], ast.Expr) else None
+
+
+def subscripts(node: ast.Subscript) -> list[ast.expr]:
+    return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]

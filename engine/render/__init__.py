@@ -1,0 +1,1 @@
+"""Styled text for traces, templates and diagnostics, free of any one display."""

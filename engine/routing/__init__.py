@@ -1,0 +1,1 @@
+"""Servers, their resources, and the way of one URI through them."""

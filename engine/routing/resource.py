@@ -1,0 +1,76 @@
+"""One resource, compiled."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from engine.handlers.derive import default_name, derive
+from engine.handlers.handler import Handler, Parameter
+from engine.handlers.registration import handler_problems, name_problems, possible_context
+from engine.handlers.signature import InvalidSignature, read_signature
+from engine.problems import Problem
+from engine.routing.index import literal_pieces
+from engine.routing.spec import ResourceSpec
+from engine.template.encoding import encode_literal
+from engine.template.parser import parse
+from engine.template.syntax import Text, Tree
+from engine.template.uri_template import UriTemplate
+
+
+@dataclass(frozen=True, eq=False)
+class Resource:
+    spec: ResourceSpec
+    tree: Tree
+    handler: Handler | None
+    """None if the signature is unreadable, or the resource is low-level."""
+    refusals: tuple[Problem, ...]
+    """Why the SDK would not register it."""
+    function: Callable[..., Any] | None = None
+
+    @cached_property
+    def template(self) -> UriTemplate:
+        return UriTemplate(self.tree)
+
+    @property
+    def is_static(self) -> bool:
+        return not self.tree.slots
+
+    @property
+    def name(self) -> str:
+        return self.handler.name if self.handler else default_name(self.tree)
+
+    @property
+    def handler_text(self) -> str:
+        return derive(self.tree) if self.spec.handler is None else self.spec.handler
+
+    @cached_property
+    def possible_context(self) -> Parameter | None:
+        return possible_context(self.tree, self.handler) if self.handler else None
+
+    @cached_property
+    def pieces(self) -> frozenset[str]:
+        return literal_pieces(self.tree)
+
+    @cached_property
+    def needs_encoding(self) -> bool:
+        """Whether its literals have a second, percent-encoded spelling."""
+        return any(isinstance(part, Text) and encode_literal(part.text) != part.text for part in self.tree.parts)
+
+
+@lru_cache(maxsize=256)
+def compile_resource(spec: ResourceSpec, enums: str = "") -> Resource:
+    tree = parse(spec.template)
+    if spec.lowlevel:
+        return Resource(spec, tree, None, tree.problems)
+    try:
+        handler = read_signature(derive(tree) if spec.handler is None else spec.handler, enums)
+    except InvalidSignature as error:
+        unreadable = Problem("bad-handler", str(error), error.span, "handler")
+        return Resource(spec, tree, None, (*(tree.problems or name_problems(tree)), unreadable))
+    return bind(spec, tree, handler)
+
+
+def bind(spec: ResourceSpec, tree: Tree, handler: Handler, function: Callable[..., Any] | None = None) -> Resource:
+    refusals = tree.problems or (*name_problems(tree), *handler_problems(tree, handler))
+    return Resource(spec, tree, handler, refusals, function)

@@ -1,0 +1,41 @@
+"""A server described as plain text and switches."""
+
+from typing import NamedTuple
+
+from engine.security.rules import STRICT, ResourceSecurity
+from engine.security.sandbox import DiskFolder, Folder
+
+
+class ResourceSpec(NamedTuple):
+    template: str
+    handler: str | None = None
+    """The signature; one is derived from the template if there is none."""
+    security: ResourceSecurity | None = None
+    """Replaces the server's policy whole."""
+    root: str | None = None
+    """A folder onto which the handler joins its path variables with `safe_join`."""
+    lowlevel: bool = False
+    """Matched with `UriTemplate` alone: there is no decorator to refuse names, and no conversion."""
+    line: int | None = None
+    """Where its file declares it."""
+
+
+class ServerSpec(NamedTuple):
+    resources: tuple[ResourceSpec, ...] = ()
+    name: str = "playground"
+    security: ResourceSecurity = STRICT
+    enums: str = ""
+    """The source of the Enum classes that handlers may name."""
+    folder: Folder = DiskFolder()
+
+    def with_resource(self, index: int, resource: ResourceSpec) -> "ServerSpec":
+        return self._replace(resources=(*self.resources[:index], resource, *self.resources[index + 1 :]))
+
+    def without(self, index: int) -> "ServerSpec":
+        return self._replace(resources=self.resources[:index] + self.resources[index + 1 :])
+
+    def inserted(self, index: int, resource: ResourceSpec) -> "ServerSpec":
+        return self._replace(resources=(*self.resources[:index], resource, *self.resources[index:]))
+
+    def moved(self, index: int, to: int) -> "ServerSpec":
+        return self.without(index).inserted(to, self.resources[index])

@@ -1,0 +1,78 @@
+"""The order in which the SDK looks for a resource."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from engine import limits
+from engine.routing.index import LiteralIndex
+from engine.routing.resource import Resource
+from engine.template.encoding import encode_literal
+from engine.template.matcher import Values
+
+_FEW = 16
+"""Up to this many templates are simply all tried."""
+
+
+class Table:
+    """The resources that the SDK registers, by their positions in the declared order."""
+
+    def __init__(self, resources: Sequence[Resource]) -> None:
+        self._resources = resources
+        self.statics: dict[str, int] = {}
+        self.encoded_statics: dict[str, int] = {}
+        self.refused: list[int] = []
+        templates: dict[str, int] = {}
+        for position, resource in enumerate(resources):
+            text = resource.spec.template
+            if resource.refusals:
+                self.refused.append(position)
+            elif resource.tree.slots:
+                templates[text] = position
+            elif self.statics.setdefault(text, position) == position and resource.needs_encoding:
+                self.encoded_statics.setdefault(encode_literal(text), position)
+        self.templates = list(templates.values())
+        """In the order of trial: a template declared twice has its first place and its last handler."""
+
+    @cached_property
+    def _index(self) -> LiteralIndex:
+        return LiteralIndex([self._resources[position].pieces for position in self.templates])
+
+    def _candidates(self, uri: str) -> list[int]:
+        if len(uri) > limits.URI_LENGTH:
+            return []
+        if len(self.templates) <= _FEW:
+            return self.templates
+        return [self.templates[rank] for rank in self._index.candidates(uri)]
+
+    def matches(self, uri: str) -> Iterator[tuple[int, Values]]:
+        """Yield every resource that matches, the winner first."""
+        if uri in self.statics:
+            yield self.statics[uri], {}
+        encoded = self.encoded_statics.get(uri)
+        passed_over = []
+        for position in self._candidates(uri):
+            resource = self._resources[position]
+            if (values := resource.template.match(uri)) is None:
+                continue
+            if encoded is not None and resource.needs_encoding:
+                passed_over.append((position, values))
+            else:
+                yield position, values
+        if encoded is not None:
+            yield encoded, {}
+        yield from passed_over
+
+    @cached_property
+    def _by_text(self) -> list[tuple[str, int]]:
+        positions = (*self.statics.values(), *self.templates)
+        return sorted((self._resources[position].spec.template.lower(), position) for position in positions)
+
+    def neighbours(self, uri: str) -> list[int]:
+        """Shortlist the resources that a missing URI may have been meant for."""
+        if len(self._by_text) <= _FEW:
+            return sorted(position for _, position in self._by_text)
+        at = bisect_left(self._by_text, (uri.lower(), 0))
+        alike = {position for _, position in self._by_text[max(at - _FEW // 4, 0) : at + _FEW // 4]}
+        sharing = self._index.candidates(uri[: limits.TEMPLATE_LENGTH])[: _FEW // 2]
+        return sorted(alike.union(self.templates[rank] for rank in sharing))

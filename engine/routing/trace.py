@@ -1,0 +1,168 @@
+"""The way of one URI through route, match, decode, security, convert and sandbox."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from engine.handlers.handler import ConversionError, Parameter
+from engine.problems import Span
+from engine.routing.resource import Resource
+from engine.security.hazards import Hazard, find_hazards
+from engine.security.rules import ResourceSecurity, Violation
+from engine.template.captures import Capture, QueryKey, captures, query_keys
+from engine.template.encoding import raw_span
+from engine.template.matcher import Values
+from engine.template.miss import Miss, explain_miss
+
+if TYPE_CHECKING:
+    from engine.analysis.fix import Fix
+    from engine.routing.router import Router
+
+Outcome = Literal["served", "no_match", "rejected", "invalid", "escaped", "unknown"]
+
+_NEAREST = 3
+
+
+class ClientError(NamedTuple):
+    code: int
+    message: str
+
+
+class NearMiss(NamedTuple):
+    position: int
+    resource: Resource
+    miss: Miss
+
+
+@dataclass(eq=False, repr=False)
+class Trace:
+    """The verdict's own facts are fields; explanations are worked out when first asked for."""
+
+    router: "Router"
+    uri: str
+    outcome: Outcome = "no_match"
+    index: int | None = None
+    """The position of the resource that decided."""
+    values: Values | None = None
+    """Matched and decoded."""
+    violation: Violation | None = None
+    failure: ConversionError | None = None
+    unknown: Parameter | None = None
+    """The parameter whose annotation keeps the outcome from being known."""
+    arguments: dict[str, Any] | None = None
+    path: PurePath | None = None
+    """What `safe_join` returned."""
+    escape: str | None = None
+
+    @property
+    def resource(self) -> Resource | None:
+        return None if self.index is None else self.router.resources[self.index]
+
+    @property
+    def template(self) -> str | None:
+        return self.resource.spec.template if self.resource else None
+
+    @property
+    def policy(self) -> ResourceSecurity:
+        return (self.resource and self.resource.spec.security) or self.router.security
+
+    @property
+    def rule(self) -> str | None:
+        return self.violation.rule.id if self.violation else None
+
+    @property
+    def parameter(self) -> str | None:
+        culprit = self.violation or self.failure
+        return culprit.parameter if culprit else self.unknown.name if self.unknown else None
+
+    @property
+    def error(self) -> ClientError | None:
+        """What the client sees."""
+        if self.outcome in ("no_match", "rejected"):
+            return ClientError(-32602, f"Unknown resource: {self.uri}")
+        return self.handler_error if self.outcome in ("invalid", "escaped") else None
+
+    @property
+    def handler_error(self) -> ClientError:
+        """What the client sees if conversion or the handler raises."""
+        static = self.resource and self.resource.is_static
+        return ClientError(
+            -32603, f"Error {'reading resource' if static else 'creating resource from template'} {self.uri}"
+        )
+
+    @cached_property
+    def captures(self) -> list[Capture]:
+        return captures(self.resource.template, self.uri) if self.resource and self.resource.tree.slots else []
+
+    @cached_property
+    def query_keys(self) -> list[QueryKey]:
+        return list(query_keys(self.resource.template, self.uri)) if self.resource else []
+
+    @cached_property
+    def culprit(self) -> Span | None:
+        """The characters of the URI that made the read fail."""
+        if self.outcome == "no_match":
+            return self.nearest[0].miss.span if self.nearest else None
+        cause = self.violation or self.failure
+        capture = next((capture for capture in self.captures if capture.name == self.parameter), None)
+        if cause is None or capture is None:
+            return None
+        items = capture.items or ()
+        start, end = items[cause.item] if cause.item is not None and cause.item < len(items) else capture.span
+        if self.violation is None:
+            return start, end
+        first, last = raw_span(self.uri[start:end], self.violation.span)
+        return start + first, start + last
+
+    @cached_property
+    def also(self) -> list[int]:
+        """The positions of the other resources that match and never get the URI."""
+        return [index for index, _ in self.router.table.matches(self.uri) if index != self.index]
+
+    @cached_property
+    def nearest(self) -> list[NearMiss]:
+        """On a miss, the resources that the URI comes closest to."""
+        if self.outcome != "no_match":
+            return []
+        resources = self.router.resources
+        misses = [
+            NearMiss(index, resources[index], miss)
+            for index in self.router.table.neighbours(self.uri)
+            if (miss := explain_miss(resources[index].template, self.uri))
+        ]
+        misses.sort(key=lambda near: (near.miss.kind in ("start", "too-long"), -near.miss.agreed))
+        scheme = len(self.uri.partition(":")[0])
+        return misses[:1] + [near for near in misses[1:_NEAREST] if near.miss.agreed >= scheme]
+
+    @cached_property
+    def refused(self) -> list[int]:
+        """On a miss, the resources of the URI's scheme that the SDK would not register."""
+        if self.outcome != "no_match":
+            return []
+        scheme = self.uri.partition(":")[0]
+        return [i for i in self.router.table.refused if self.router.resources[i].spec.template.startswith(scheme + ":")]
+
+    @cached_property
+    def hazards(self) -> list[Hazard]:
+        reaches_handler = self.outcome in ("served", "escaped", "unknown")
+        return (
+            find_hazards(self.resource.tree, self.values) if self.resource and self.values and reaches_handler else []
+        )
+
+    @cached_property
+    def fixes(self) -> "list[Fix]":
+        """Changes that get the URI served, each one checked, the best first."""
+        from engine.analysis.read_fixes import fixes_for  # Fixes run the router, which imports this module.
+
+        return fixes_for(self)
+
+    def __repr__(self) -> str:
+        from engine.render.verdict import verdict_text  # The renderer imports this module.
+
+        return f"<Trace {self.uri!r} {self.outcome}: {verdict_text(self)}>"
+
+    def _repr_html_(self) -> str:
+        from engine.render.html import trace_html
+
+        return trace_html(self)

@@ -1,0 +1,1 @@
+"""URI templates: syntax, matching and expansion."""

@@ -1,0 +1,90 @@
+"""Why a URI does not match: the place and reason that a person would point at."""
+
+from os.path import commonprefix
+from typing import Literal, NamedTuple
+
+from engine import limits
+from engine.problems import Span
+from engine.template.captures import Cut, attempts, path_of
+from engine.template.matcher import LEFT, RIGHT, Form, Log, Matcher
+from engine.template.syntax import Variable
+from engine.template.uri_template import UriTemplate
+from engine.wording import quoted
+
+Kind = Literal["too-long", "start", "end", "extra", "missing", "stop", "shape"]
+
+
+class Miss(NamedTuple):
+    kind: Kind
+    span: Span
+    """The offending characters; empty where something is lacking."""
+    message: str
+    agreed: int
+    """How many characters of the template's literals the URI does have."""
+    variable: Variable | None = None
+    expected: str = ""
+    value: Span | None = None
+    """All that the variable would have had to hold."""
+
+
+def explain_miss(template: UriTemplate, uri: str) -> Miss | None:
+    """Say why the URI misses, or give None if it matches."""
+    if len(uri) > limits.URI_LENGTH:
+        message = f"the URI has {len(uri):,} characters; past {limits.URI_LENGTH:,} no template matches"
+        return Miss("too-long", (limits.URI_LENGTH, len(uri)), message, 0)
+    miss = _miss(template, uri)
+    if miss and miss.variable and len(template.tree.path_slots) > 1:
+        return _miss(Matcher(template.tree, as_read=True), uri) or miss
+    return miss
+
+
+def _miss(matcher: Matcher, uri: str) -> Miss | None:
+    log: Log = []
+    if matcher.match(uri, log=log) is not None:
+        return None
+    path = path_of(matcher, uri)
+    misses = [_in_values(form, cuts, path) if cuts else _at_ends(form, path) for form, cuts in attempts(log, path)]
+    return max(misses, key=lambda miss: miss.agreed)
+
+
+def _at_ends(form: Form, path: str) -> Miss:
+    head, tail = form.head, form.tail
+    if not path.startswith(head):
+        at = len(commonprefix([head, path]))
+        span = (at, min(at + 1, len(path)))
+        if path[: len(head)].lower() == head.lower():
+            return Miss("start", span, f"case matters: expected {quoted(head)}", len(head) - 1, expected=head)
+        return Miss("start", span, f"expected it to start with {quoted(head)}", at, expected=head)
+    if (at := path.rfind(tail, len(head)) if tail else len(head)) >= 0:
+        at += len(tail)
+        message = f"unexpected {quoted(path[at:])} after {quoted(tail or head)}"
+        return Miss("extra", (at, len(path)), message, len(head) + len(tail))
+    shared = len(commonprefix([tail[::-1], path[len(head) :][::-1]]))
+    span = (max(len(head), len(path) - len(tail)), len(path))
+    return Miss("end", span, f"expected it to end with {quoted(tail)}", len(head) + shared, expected=tail)
+
+
+def _in_values(form: Form, cuts: list[Cut], path: str) -> Miss:
+    step, (start, end), found = cuts[-1]
+    variable, raw = step.variable, path[start:end]
+    agreed = len(form.head) + len(form.tail) + sum(len(cut.step.literal) for cut in cuts if cut.found)
+    stops = [start + at for stop in step.stops if (at := raw.find(stop)) >= 0]
+    if not found:
+        side = "after" if step.side is LEFT else "before"
+        at = min(stops, default=end) if step.side is LEFT else end
+        message = f"expected {quoted(step.literal)} {side} {variable}"
+        return Miss("missing", (at, min(at + 1, end)), message, agreed, variable, step.literal, (start, end))
+
+    if stops:
+        at = max(stops) if step.side is RIGHT else min(stops)
+        message = f"{variable} stops at {quoted(path[at])}"
+        return Miss("stop", (at, at + 1), message, agreed, variable, value=(start, end))
+    if variable.operator == ";":
+        wanted = f'items such as ";{variable.name}=value"' if variable.explode else f'"=" after ";{variable.name}"'
+    else:
+        wanted = f'"{variable.operator}" before each item'
+    message = f"{variable} needs {wanted}, not {quoted(raw)}"
+    early = next((cut.step for cut in reversed(cuts) if cut.step.side is LEFT), None)
+    if early and early.literal in raw:
+        message = f"{early.variable} ends at the first {quoted(early.literal)}, never at a later one; then {message}"
+    return Miss("shape", (start, end), message, agreed, variable, value=(start, end))
