@@ -1,4 +1,4 @@
-"""Python text to a syntax tree, within limits. Nothing is ever run."""
+"""Reading and writing Python text. Nothing is ever run."""
 
 import ast
 import warnings
@@ -27,9 +27,8 @@ def parse_python(source: str | bytes) -> ast.Module:
 def deeper_than(node: ast.AST, limit: int) -> bool:
     level = [node]
     for _ in range(limit):
-        if not (level := [child for parent in level for child in ast.iter_child_nodes(parent)]):
-            return False
-    return True
+        level = [child for parent in level for child in ast.iter_child_nodes(parent)]
+    return bool(level)
 
 
 def dotted_name(node: ast.expr) -> str:
@@ -54,3 +53,13 @@ def unquoted(node: ast.expr) -> ast.expr | None:
 
 def subscripts(node: ast.Subscript) -> list[ast.expr]:
     return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+
+
+def literal(value: object) -> str:
+    """Write a value so that any text in it stays text, with double quotes where they need no escape."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{literal(key)}: {literal(item)}' for key, item in value.items())}}}"
+    text = repr(value)
+    return f'"{text[1:-1]}"' if isinstance(value, str) and '"' not in value else text

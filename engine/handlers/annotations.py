@@ -39,14 +39,32 @@ def is_context(node: ast.expr) -> bool:
     return any(map(is_context, subscripts(node)[:1])) if _form(node) == "Annotated" else _form(node) == "Context"
 
 
+def build_annotation(node: ast.expr, enums: Enums) -> Any:
+    """Build a parameter's type, which may be quoted as a whole."""
+    return build_type(_inner(node) or node, enums)
+
+
+def _build_quoted(node: ast.expr, enums: Enums) -> Any:
+    """The SDK looks up a name that is quoted within a type in its own module, not in the handler's."""
+    for name in (each for each in ast.walk(node) if isinstance(each, ast.Name)):
+        known = look_up(name)
+        if name.id in enums or (known and known.role == "value-type"):
+            raise TypeError(f"the SDK cannot resolve {name.id} in quotes within another type; remove the quotes")
+        if not known or known.module != "builtins":
+            raise Unknown(node)
+    return build_type(node, enums)
+
+
 def build_type(node: ast.expr, enums: Enums) -> Any:
     """Build the type. Besides `Unknown`, this raises whatever Python would for a malformed one."""
     match node:
         case ast.Constant(None):
             return None
         case ast.Constant(str()) if inner := _inner(node):
-            return build_type(inner, enums)
+            return _build_quoted(inner, enums)
         case ast.BinOp(left, ast.BitOr(), right):
+            if any(map(unquoted, (left, right))):
+                raise Unknown(node)
             return Union[build_type(left, enums), build_type(right, enums)]  # noqa: UP007  `None | None` is an error.
         case ast.Subscript(generic):
             arguments = _type_arguments(_form(node), subscripts(node), enums)

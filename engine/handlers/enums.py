@@ -23,9 +23,9 @@ def _short(node: ast.expr) -> str:
     return dotted_name(node).removeprefix("enum.")
 
 
-def enum_source(node: ast.ClassDef) -> str | None:
+def enum_source(node: ast.ClassDef, written_bases: list[ast.expr]) -> str | None:
     """Reduce a class to its bases and members, or give None unless it is an Enum that these fully describe."""
-    bases = tuple(map(_short, node.bases))
+    bases = tuple(map(_short, written_bases))
     if bases not in _BASES or node.keywords:
         return None
     lines = [f"class {node.name}({', '.join(bases)}):"]
@@ -57,7 +57,7 @@ def enum_sources(text: str) -> dict[str, str]:
     """Split text that holds only Enum classes by class name; raise `UnreadablePython` on anything else."""
     sources = {}
     for node in parse_python(text).body:
-        if not isinstance(node, ast.ClassDef) or (source := enum_source(node)) is None:
+        if not isinstance(node, ast.ClassDef) or (source := enum_source(node, node.bases)) is None:
             raise UnreadablePython("only Enum classes with literal values belong here", node.lineno)
         sources[node.name] = source
     return sources

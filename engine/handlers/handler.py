@@ -86,7 +86,7 @@ class Handler:
             return None
         try:
             _ = self._validate
-        except Exception as error:  # pydantic has no common base for its refusals.
+        except Exception as error:  # noqa: BLE001  pydantic has no common base for its refusals.
             return clip(" ".join(str(error).split()), 200)
         return None
 
@@ -114,7 +114,7 @@ class Handler:
             if self.context is None:
                 return validate(**values)
             arguments = validate(**{**values, self.context: None})
-        except Exception as error:  # A constraint that does not suit its type raises TypeError; the SDK fails alike.
+        except Exception as error:  # noqa: BLE001  A constraint that does not suit its type raises TypeError.
             raise self._reworded(error) from None
         arguments.pop(self.context, None)
         return arguments

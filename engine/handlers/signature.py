@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from engine import limits
-from engine.handlers.annotations import Unknown, build_type, build_value, is_context
+from engine.handlers.annotations import Unknown, build_annotation, build_value, is_context
 from engine.handlers.enums import Enums, read_enums
 from engine.handlers.handler import EMPTY, Handler, Kind, Opaque, Parameter
 from engine.handlers.known import look_up
@@ -63,9 +63,9 @@ def read_signature(text: str, enums: str = "") -> Handler:
             raise InvalidSignature(f"The handler names {argument.arg} twice.", span)
         try:
             parameters[argument.arg] = _parameter(argument, kind, default, known_enums)._replace(span=span)
-        except Exception as error:  # Whatever building the type raises, Python would raise on import.
+        except Exception as error:  # noqa: BLE001  Whatever building the type raises, Python would raise on import.
             reason = clip(" ".join(str(error).split()), 160)
-            raise InvalidSignature(f"Python refuses the type or default of {argument.arg}: {reason}", span) from None
+            raise InvalidSignature(f"The type or default of {argument.arg} fails on import: {reason}", span) from None
     return Handler(function.name, tuple(parameters.values()), bool(opening["async"]))
 
 
@@ -91,7 +91,7 @@ def _parameter(argument: ast.arg, kind: Kind, default_node: ast.expr | None, enu
     context = argument.annotation is not None and is_context(argument.annotation)
     if argument.annotation and not context:
         try:
-            annotation = build_type(argument.annotation, enums)
+            annotation = build_annotation(argument.annotation, enums)
         except Unknown as error:
             unknown = str(error)
     if default_node:

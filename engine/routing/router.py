@@ -1,6 +1,6 @@
 """`Router`: static resources and ordered templates, read as `MCPServer` reads them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -26,6 +26,15 @@ class ReadError(Exception):
         super().__init__(error.message)
         self.trace = trace
         self.code, self.message = error
+
+
+class Verdicts(list[Trace]):
+    """Traces that a notebook shows as one table."""
+
+    def _repr_html_(self) -> str:
+        from engine.render.html import verdicts_html  # The renderer imports this module.
+
+        return verdicts_html(self)
 
 
 class Router:
@@ -86,6 +95,9 @@ class Router:
             self._decide(trace, self.resources[trace.index], values)
             break
         return trace
+
+    def explain_all(self, uris: Iterable[str]) -> Verdicts:
+        return Verdicts(map(self.explain, uris))
 
     def _decide(self, trace: Trace, resource: Resource, values: Values) -> None:
         trace.violation = (resource.spec.security or self.spec.security).violation(values)

@@ -12,6 +12,8 @@ from engine.template.matcher import Values
 
 _FEW = 16
 """Up to this many templates are simply all tried."""
+_INDEX_AFTER = 30
+"""Building the index costs about as much as this many look-ups without it, so a short-lived table does without."""
 
 
 class Table:
@@ -33,6 +35,7 @@ class Table:
                 self.encoded_statics.setdefault(encode_literal(text), position)
         self.templates = list(templates.values())
         """In the order of trial: a template declared twice has its first place and its last handler."""
+        self._lookups = 0
 
     @cached_property
     def _index(self) -> LiteralIndex:
@@ -41,7 +44,8 @@ class Table:
     def _candidates(self, uri: str) -> list[int]:
         if len(uri) > limits.URI_LENGTH:
             return []
-        if len(self.templates) <= _FEW:
+        self._lookups += 1
+        if len(self.templates) <= _FEW or self._lookups < _INDEX_AFTER:
             return self.templates
         return [self.templates[rank] for rank in self._index.candidates(uri)]
 

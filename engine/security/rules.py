@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine.problems import Span
+from engine.python_text import literal
 
 _COMPONENT = re.compile(r"[^/\\]+")
 _ROOT = re.compile(r"[/\\]|[A-Za-z]:")
@@ -116,6 +117,16 @@ class ResourceSecurity:
         """Give the fields that differ from the defaults."""
         off: dict[str, bool | list[str]] = {rule.switch: False for rule in RULES.values() if not self.enforces(rule)}
         return off | ({"exempt_params": sorted(self.exempt_params)} if self.exempt_params else {})
+
+    def arguments(self) -> list[str]:
+        """Write the fields that differ from the defaults as Python keyword arguments."""
+        return [
+            f"{field}={{{', '.join(map(literal, value))}}}" if isinstance(value, list) else f"{field}={value}"
+            for field, value in self.changes().items()
+        ]
+
+    def __repr__(self) -> str:
+        return f"ResourceSecurity({', '.join(self.arguments())})"
 
     def violation(self, params: Mapping[str, str | list[str]]) -> Violation | None:
         """Find the first rule that fires, in the SDK's order."""

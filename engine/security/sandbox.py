@@ -28,6 +28,9 @@ class DiskFolder(NamedTuple):
     def resolve(self, *parts: str) -> Path:
         return Path(self.path, *parts).resolve()
 
+    def absolute(self, root: str) -> str:
+        return str(Path(self.path, root).absolute())
+
 
 class ImaginedFolder(NamedTuple):
     """A folder that exists only in memory, so that resolving tells nothing about this computer."""

@@ -54,7 +54,10 @@ def _at_ends(form: Form, path: str) -> Miss:
         span = (at, min(at + 1, len(path)))
         if path[: len(head)].lower() == head.lower():
             return Miss("start", span, f"case matters: expected {quoted(head)}", len(head) - 1, expected=head)
-        return Miss("start", span, f"expected it to start with {quoted(head)}", at, expected=head)
+        if path and at == len(path):
+            return Miss("start", span, f"{quoted(head[at:])} is missing", at, expected=head)
+        wanted = "start with" if form.steps else "be"
+        return Miss("start", span, f"expected it to {wanted} {quoted(head)}", at, expected=head)
     if (at := path.rfind(tail, len(head)) if tail else len(head)) >= 0:
         at += len(tail)
         message = f"unexpected {quoted(path[at:])} after {quoted(tail or head)}"

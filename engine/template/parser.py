@@ -89,8 +89,10 @@ def _check_spec(spec: str, operator: Operator, span: Span) -> Problem | None:
         verdict = _REFUSED if _NAME.fullmatch(_ESCAPE.sub("_", name)) else _INVALID
         return Problem("bad-name", f'{verdict}{quoted(name)} is not a name; use ASCII letters, digits and "_".', span)
     if spec.endswith("*") and not operator.explodes:
-        advice = "a query key holds one value" if operator.query else f"{{+{clip(name)}}} keeps slashes"
-        return Problem("unsupported-explode", f'{_REFUSED}"*" works only after . / or ; and {advice}.', span)
+        advice = "A query key holds one value" if operator.query else f"To keep slashes, write {{+{clip(name)}}}"
+        return Problem(
+            "unsupported-explode", f'{_REFUSED}"*" works only in {{/a*}}, {{.a*}} and {{;a*}}. {advice}.', span
+        )
     return None
 
 

@@ -76,6 +76,8 @@ def test_names_are_refused_as_by_the_sdk(name):
     "annotation",
     [
         "int[str]",
+        "Optional['date']",
+        "list['int']",
         "Optional[int, str]",
         'Annotated[str, Field(pattern="(")]',
         'Annotated[int, Field(ge="a")]',

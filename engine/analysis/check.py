@@ -1,0 +1,68 @@
+"""All the diagnostics of a resource, a server or a URI."""
+
+from collections.abc import Callable, Iterator
+
+from engine.analysis.conversion_lint import conversion_problems
+from engine.analysis.diagnostic import Diagnostic, by_severity
+from engine.analysis.shadowing import shadowing
+from engine.analysis.template_lint import template_problems
+from engine.analysis.uri_lint import uri_problems
+from engine.problems import Problem
+from engine.routing.resource import Resource
+from engine.routing.router import Router
+from engine.routing.trace import Trace
+from engine.wording import clip
+
+
+def resource_problems(resource: Resource) -> list[Problem]:
+    if resource.tree.problems:
+        return list(resource.refusals)
+    return [*resource.refusals, *conversion_problems(resource), *template_problems(resource)]
+
+
+def check_resource(router: Router, position: int) -> list[Diagnostic]:
+    """Check one resource by itself, the worst first."""
+    resource = router.resources[position]
+    found = (Diagnostic(*problem, position, resource.spec.line) for problem in resource_problems(resource))
+    return sorted(found, key=by_severity)
+
+
+def check_order(router: Router, keep_going: Callable[[], bool] = lambda: True) -> Iterator[Diagnostic]:
+    """Check the resources against each other."""
+    table = router.table
+    listed = {*table.statics.values(), *table.templates, *table.refused}
+    for position, resource in enumerate(router.resources):
+        if position not in listed:
+            kept = "an earlier" if resource.is_static else "a later"
+            message = (
+                f"This handler is never called: {kept} resource has the very same URI, and the SDK keeps that one."
+            )
+            yield Diagnostic(
+                "duplicate", message, (0, len(resource.spec.template)), "template", position, resource.spec.line
+            )
+    yield from shadowing(router, keep_going)
+    if table.templates:
+        position, others = table.templates[0], len(table.templates) - 1
+        subject = f"This template and {others:,} more appear" if others else "A template appears"
+        message = (
+            f"{subject} only in resources/templates/list, which many clients never show, and not in resources/list."
+        )
+        yield Diagnostic("unlisted", message, None, "template", position, router.resources[position].spec.line)
+
+
+def check_server(router: Router) -> list[Diagnostic]:
+    """Check everything but URIs, in the order of the resources."""
+    found = [diagnostic for position in range(len(router.resources)) for diagnostic in check_resource(router, position)]
+    return sorted([*found, *check_order(router)], key=lambda diagnostic: (diagnostic.position, by_severity(diagnostic)))
+
+
+def check_uri(trace: Trace, expected: str | None = None) -> list[Diagnostic]:
+    problems = list(uri_problems(trace))
+    if expected and expected != trace.outcome:
+        problems.insert(
+            0,
+            Problem(
+                "expectation", f"Expected {expected} for {clip(trace.uri, 80)}, but it is {trace.outcome}.", None, "uri"
+            ),
+        )
+    return [Diagnostic(*problem, trace.index, uri=trace.uri) for problem in problems]

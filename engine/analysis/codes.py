@@ -1,0 +1,88 @@
+"""Every diagnostic's stable code. The reference page is made from this table."""
+
+from typing import Literal, NamedTuple
+
+from engine.security.hazards import HAZARDS
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Code(NamedTuple):
+    id: str
+    severity: Severity
+    summary: str
+    example: tuple[str, str, str] = ("", "", "")
+    """A template, a handler and a URI that raise it; each may be empty."""
+
+
+def _code(id_: str, severity: Severity, summary: str, template: str = "", handler: str = "", uri: str = "") -> Code:
+    return Code(id_, severity, summary, (template, handler, uri))
+
+
+GROUPS = {
+    "Templates that the SDK refuses": (
+        _code("unclosed-brace", "error", "An expression is never closed.", "x://{a"),
+        _code("empty-expression", "error", "An expression names no variable.", "x://{}"),
+        _code("bad-name", "error", "A name holds other characters, or another dialect's syntax.", "x://{p:path}"),
+        _code("prefix-modifier", "error", "A length modifier, which cannot be matched.", "x://{a:3}"),
+        _code("unsupported-explode", "error", "A star on an operator that gives no list.", "x://{path*}"),
+        _code("repeated-variable", "error", "A name is used twice.", "x://{a}/{a}"),
+        _code("second-query", "error", "There is more than one query expression.", "x://a{?b}{?c}"),
+        _code("adjacent-variables", "error", "No literal lies between two variables.", "x://{+path}{ext}"),
+        _code("two-multi-segment", "error", "Two variables span segments.", "x://{+a}/{+b}"),
+        _code("template-too-large", "error", "The template is past the SDK's length or variable limit."),
+    ),
+    "Handlers that the SDK refuses": (
+        _code("impossible-name", "error", "No handler can have a parameter of this name.", "x://{class}"),
+        _code("parameter-mismatch", "error", "Parameters and variables differ.", "x://{a}", "f(a, b=1)"),
+        _code("query-needs-default", "error", "A query key's parameter has no default.", "x://a{?b}", "f(b: int)"),
+        _code("static-with-parameters", "error", "A static resource takes a parameter.", "x://a", "f(ctx: Context)"),
+        _code("bad-handler", "error", "Python or pydantic refuses the signature.", "x://{a}", "f(a: int[str])"),
+    ),
+    "Conversion": (
+        _code("positional-only", "error", "Values are passed by name, so reads fail.", "x://{a}", "f(a, /)"),
+        _code("never-converts", "warning", "No text converts to this type.", "x://{a}", "f(a: Literal[1, 2])"),
+        _code("list-mismatch", "warning", "A list meets a single value, or the reverse.", "x://{a}", "f(a: list[str])"),
+        _code("stays-string", "warning", "A number is expected; text arrives.", "x://{a}", "f(a: int | str)"),
+        _code("unannotated", "note", "Without an annotation, the value stays text.", "x://{a}", "f(a)"),
+        _code("empty-is-not-none", "note", "An empty query value is not None.", "x://a{?n}", "f(n: int | None = None)"),
+        _code("number-as-datetime", "note", "A bare number is seconds since 1970.", "x://{t}", "f(t: datetime)"),
+        _code(
+            "unknown-annotation", "note", "The type is not known, so neither is the verdict.", "x://{a}", "f(a: Money)"
+        ),
+    ),
+    "Templates that may not do what was meant": (
+        _code("foreign-placeholder", "warning", "Another dialect's placeholder is literal text.", "x://users/:id"),
+        _code("literal-query", "warning", "A written-out query is required and ordered.", "x://find?term={term}"),
+        _code("path-like-name", "note", "A variable named like a path stops at a slash.", "x://{path}"),
+        _code("encoded-literal", "note", "Literal text matches in two spellings only.", "x://café/{a}"),
+        _code("odd-scheme", "note", "Clients may lower-case or refuse this scheme.", "My_Files://{a}"),
+        _code("unlisted", "note", "Templates are absent from resources/list. Given once a server.", "x://{a}"),
+        _code("unused-exemption", "note", "A resource exempts a name that it does not have."),
+        _code("unused-root", "note", "A resource has a root and no path variable to join onto it."),
+    ),
+    "Order": (
+        _code("unreachable", "error", "Every URI of this template goes to an earlier one. Said only when proven."),
+        _code("overlap", "warning", "Some of its URIs go to an earlier one. A note if that one is narrower."),
+        _code("duplicate", "warning", "Declared twice: a template keeps the last handler, a static URI the first."),
+    ),
+    "URIs": (
+        _code(
+            "misspelt-key",
+            "warning",
+            "An ignored query key resembles a known one.",
+            "x://a{?count}",
+            "",
+            "x://a?cuont=5",
+        ),
+        _code("unexpanded", "warning", "The URI still holds an expression.", "x://{a}{?b}", "", "x://1{?b}"),
+        _code("expectation", "error", "A URI does not have the outcome that is pinned to it."),
+    ),
+    "Hazards": tuple(_code(h.id, "warning", h.summary, h.example[0], "", h.example[1]) for h in HAZARDS),
+    "Source files": (
+        _code("unresolved", "warning", "A resource or policy cannot be known without running the file."),
+        _code("assumption", "note", "The verdicts rest on something that only running the file would confirm."),
+        _code("other-sdk", "note", "The file is written for FastMCP or SDK v1; the verdicts are SDK v2's."),
+    ),
+}
+CODES = {code.id: code for group in GROUPS.values() for code in group}

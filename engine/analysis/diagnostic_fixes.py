@@ -1,0 +1,30 @@
+"""The checked fixes of a diagnostic."""
+
+from engine.analysis.diagnostic import Diagnostic
+from engine.analysis.fix import Fix
+from engine.analysis.repairs import repairs
+from engine.analysis.shadowing import sample_uri
+from engine.problems import Problem
+from engine.routing.router import Router
+from engine.routing.table import Table
+from engine.wording import clip
+
+
+def fixes_of(router: Router, diagnostic: Diagnostic) -> list[Fix]:
+    position, rival, uri = diagnostic.position, diagnostic.rival, diagnostic.uri
+    if diagnostic.field == "uri" and uri is not None:
+        return [fix for fix in router.explain(uri).fixes if fix.uri or diagnostic.code == "expectation"]
+    if position is None:
+        return []
+    resource = router.resources[position]
+    if rival is None or uri is None:
+        problem = Problem(*diagnostic[:4])
+        return [Fix(message, position, spec) for message, spec in repairs(resource, problem, router.spec.enums)]
+
+    # The rival was the first to match the witness, so the two of them decide it after the move as well.
+    other = router.resources[rival]
+    swapped = Table([resource, other])
+    winners = [next((index for index, _ in swapped.matches(each)), None) for each in (uri, sample_uri(other.template))]
+    if diagnostic.harmless or rival > position or winners != [0, 1]:
+        return []
+    return [Fix(f"Put it before {clip(other.spec.template, 60)}", position, move_to=rival)]

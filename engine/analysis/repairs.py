@@ -1,0 +1,133 @@
+"""Checked repairs of one resource: each result registers, and has lost the problem."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from engine.analysis.check import resource_problems
+from engine.analysis.conversion_lint import alternatives, choices
+from engine.analysis.template_lint import PLACEHOLDER
+from engine.analysis.template_rewrites import TEMPLATE_REWRITES, with_query_keys
+from engine.handlers.derive import default_parameters, derive, follow, rewrite, with_default
+from engine.handlers.handler import EMPTY, Handler, Kind, Parameter
+from engine.handlers.registration import why_impossible
+from engine.problems import Problem
+from engine.routing.resource import Resource, compile_resource
+from engine.routing.spec import ResourceSpec
+from engine.template.parser import parse
+from engine.wording import listed
+
+_MOST_STEPS = 6
+
+
+class Repair(NamedTuple):
+    message: str
+    spec: ResourceSpec
+
+
+def with_template(resource: Resource, template: str) -> ResourceSpec:
+    """Change the template, and let a written handler follow it."""
+    spec = resource.spec._replace(template=template)
+    if spec.handler is None or resource.handler is None:
+        return spec
+    return spec._replace(handler=follow(resource.handler, resource.tree, parse(template), {}) or spec.handler)
+
+
+def with_parameter(resource: Resource, handler: Handler, changed: Parameter) -> ResourceSpec:
+    parameters = (changed if p.name == changed.name else p for p in handler.parameters)
+    return resource.spec._replace(handler=rewrite(handler, parameters))
+
+
+def as_text(resource: Resource, parameter: Parameter) -> Parameter:
+    """Retype a parameter to take whatever its variable gives."""
+    plain = default_parameters(resource.tree)[parameter.name]
+    return parameter._replace(annotation_text=plain.annotation_text, default_text=plain.default_text)
+
+
+def repairs(resource: Resource, problem: Problem, enums: str) -> Iterator[Repair]:
+    before = sum(each.code == problem.code for each in resource_problems(resource))
+    for message, spec in _guesses(resource, problem):
+        repaired = registrable(spec, enums)
+        if repaired and sum(each.code == problem.code for each in resource_problems(repaired)) < before:
+            yield Repair(message, repaired.spec)
+
+
+def registrable(spec: ResourceSpec, enums: str) -> Resource | None:
+    """Mend whatever else keeps a changed resource from registering, by the likeliest guess each time."""
+    with suppress(StopIteration):
+        for _ in range(_MOST_STEPS):
+            resource = compile_resource(spec, enums)
+            if not resource.refusals:
+                return resource
+            spec = next(_guesses(resource, resource.refusals[0])).spec
+    return None
+
+
+def _guesses(resource: Resource, problem: Problem) -> Iterator[Repair]:
+    code = problem.code
+    if code in ("static-with-parameters", "parameter-mismatch") and PLACEHOLDER.search(resource.tree.text):
+        yield from _guesses(resource, Problem("foreign-placeholder", "", (0, 0)))
+    if problem.field == "template" and problem.span and code in TEMPLATE_REWRITES:
+        for message, template in TEMPLATE_REWRITES[code](resource, problem.span):
+            yield Repair(message, with_template(resource, template))
+    elif code == "unused-exemption" and (policy := resource.spec.security):
+        kept = replace(policy, exempt_params=policy.exempt_params & set(resource.tree.names))
+        yield Repair("Drop the unused exemption", resource.spec._replace(security=kept))
+    elif code == "bad-handler":
+        yield Repair("Start again from the template's variables", resource.spec._replace(handler=derive(resource.tree)))
+    elif resource.handler and code in ("parameter-mismatch", "static-with-parameters"):
+        yield from _match_names(resource, resource.handler)
+    elif resource.handler and problem.field == "handler":
+        for parameter in resource.handler.parameters:
+            if parameter.span == problem.span:
+                yield from _retype(resource, resource.handler, parameter, code)
+                break
+
+
+def _match_names(resource: Resource, handler: Handler) -> Iterator[Repair]:
+    tree = resource.tree
+    context = handler.context if tree.slots and handler.context not in tree.names else None
+    kept = [p for p in handler.parameters if p.name == context or (p.name in tree.names and not p.context)]
+    extra = [p for p in handler.parameters if p not in kept]
+    missing = [p for name, p in default_parameters(tree).items() if name not in {each.name for each in kept}]
+    if len(extra) == len(missing) == 1 and extra[0].kind is Kind.POSITIONAL_OR_KEYWORD and not extra[0].context:
+        renamed = rewrite(handler, [*kept, extra[0]._replace(name=missing[0].name)])
+        yield Repair(
+            f"Rename the parameter {extra[0].name} to {missing[0].name}", resource.spec._replace(handler=renamed)
+        )
+        return
+    keys = [p.name for p in extra if not p.context and p.kind is not Kind.VAR_KEYWORD and not why_impossible(p.name)]
+    if keys and not missing:
+        template = with_query_keys(tree, keys)
+        yield Repair(f"Take {listed(keys)} from the query", resource.spec._replace(template=template))
+    steps = [f"{verb} {listed(p.name for p in which)}" for verb, which in (("add", missing), ("drop", extra)) if which]
+    yield Repair(
+        f"In the handler, {' and '.join(steps)}", resource.spec._replace(handler=rewrite(handler, kept + missing))
+    )
+
+
+def _retype(resource: Resource, handler: Handler, parameter: Parameter, code: str) -> Iterator[Repair]:
+    name = parameter.name
+    if code == "impossible-name":
+        renamed = (p._replace(name=name.lstrip("_") or "ctx") if p is parameter else p for p in handler.parameters)
+        yield Repair("Drop the underscore", resource.spec._replace(handler=rewrite(handler, renamed)))
+    elif code == "positional-only":
+        named = (
+            p._replace(kind=Kind.POSITIONAL_OR_KEYWORD) if p.kind < Kind.KEYWORD_ONLY else p for p in handler.parameters
+        )
+        yield Repair("Let the parameters be passed by name", resource.spec._replace(handler=rewrite(handler, named)))
+    elif code == "query-needs-default":
+        yield Repair(f"Give {name} a default", with_parameter(resource, handler, with_default(parameter)))
+    elif code == "stays-string":
+        options = [type(parameter.default)] if parameter.annotation is EMPTY else alternatives(parameter.annotation)
+        number = next(each.__name__ for each in options if each in (int, float, bool))
+        typed = parameter._replace(annotation_text=number + " | None" * (type(None) in options))
+        yield Repair(f"Annotate {name} as {number}", with_parameter(resource, handler, typed))
+    elif code in ("never-converts", "list-mismatch", "unannotated"):
+        values = choices(parameter.annotation)
+        if values and all(type(value) is int for value in values) and code == "never-converts":
+            ranged = parameter._replace(annotation_text=f"Annotated[int, Field(ge={min(values)}, le={max(values)})]")
+            yield Repair(f"Take {name} as an int within the range", with_parameter(resource, handler, ranged))
+        plain = as_text(resource, parameter)
+        yield Repair(f"Take {name} as {plain.annotation_text}", with_parameter(resource, handler, plain))

@@ -1,0 +1,86 @@
+"""Guesses at a rejected read: a safer URI or template, or the narrowest exemption."""
+
+from collections.abc import Iterator
+
+from engine.analysis.fix import Fix
+from engine.analysis.repairs import with_template
+from engine.analysis.template_rewrites import expression_at, splice
+from engine.routing.resource import Resource
+from engine.routing.trace import Trace
+from engine.security.rules import RULES, contains_path_traversal
+from engine.template.encoding import decode, encode_value
+from engine.wording import listed
+
+
+def _items(trace: Trace) -> Iterator[tuple[str, str]]:
+    for name, given in (trace.values or {}).items():
+        if name not in trace.policy.exempt_params:
+            yield from ((name, value) for value in ([given] if isinstance(given, str) else given))
+
+
+def climbs_out(trace: Trace) -> bool:
+    """Tell a real escape from a value that only looks like a path, such as "x:y"."""
+    return trace.outcome == "rejected" and any(
+        contains_path_traversal(value) or "\0" in value or value.startswith(("/", "\\")) or value[1:3] in (":/", ":\\")
+        for _, value in _items(trace)
+    )
+
+
+def _inside(value: str) -> str:
+    """Keep what a path names, and drop what leads out."""
+    value = value.replace("\0", "").replace("\\", "/")
+    parts = [part for part in value.split("/") if part not in ("", ".", "..")]
+    if parts and parts[0][1:2] == ":":
+        parts[0] = parts[0][2:].replace(":", "-")
+    return "/".join(filter(None, parts)) or "name"
+
+
+def safer_reads(trace: Trace, position: int, resource: Resource) -> Iterator[Fix]:
+    tree, uri = resource.tree, trace.uri
+    slots = {slot.variable.name: slot for slot in tree.slots}
+    culprit = slots[trace.parameter or ""]
+    if trace.rule == "absolute_path" and culprit.variable.operator == "+":
+        start = expression_at(tree, culprit.span).span[0]
+        message = f"Make the leading slash part of the template, so that {culprit.variable.name} is relative"
+        yield Fix(message, position, with_template(resource, splice(tree.text, (start, start), "/")))
+
+    places = [(span, capture.name) for capture in trace.captures for span in capture.items or (capture.span,)]
+    pieces, done = [], 0
+    for (start, end), name in sorted(places):
+        if trace.policy.violation({name: (value := decode(uri[start:end]))}):
+            safe = encode_value(_inside(value).encode(errors="replace").decode(), reserved=False)
+            pieces += [uri[done:start], safe.replace("%2F", "/") if slots[name].variable.kind.reserved else safe]
+            done = end
+    yield Fix("Ask for a path inside the directory", position, uri="".join(pieces) + uri[done:])
+
+
+def exemptions(trace: Trace, position: int, resource: Resource) -> Iterator[Fix]:
+    policy = trace.policy
+    fired = [
+        (name, rule)
+        for name, value in _items(trace)
+        for rule in RULES.values()
+        if policy.enforces(rule) and rule.find(value)
+    ]
+    names, rules = list(dict.fromkeys(name for name, _ in fired)), list(dict.fromkeys(rule for _, rule in fired))
+    relaxed, exempt = policy, policy
+    for rule in rules:
+        relaxed = relaxed.with_rule(rule, False)
+    for name in names:
+        exempt = exempt.with_exemption(name, True)
+
+    checked = [name for name in resource.tree.names if name not in policy.exempt_params]
+    titles = listed(rule.title for rule in rules)
+    caution = "so never use it as a path without safe_join"
+    rule_off = Fix(
+        f"Allow {titles} on this resource; gives up that check on {listed(checked)}, {caution}",
+        position,
+        resource.spec._replace(security=relaxed),
+    )
+    name_off = Fix(
+        f"Exempt {listed(names)}; gives up all three checks on it, {caution}",
+        position,
+        resource.spec._replace(security=exempt),
+    )
+    # Where only the offending parameters are checked at all, dropping a rule gives up less than exempting them.
+    yield rule_off if len(checked) == len(names) else name_off

@@ -1,0 +1,123 @@
+"""Templates that lose URIs to earlier resources. Every claim carries a witness that the matcher has confirmed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from engine.analysis.automaton import TooHard, common_uri, exclusive_uri
+from engine.analysis.diagnostic import Diagnostic
+from engine.analysis.rivals import possible_rivals
+from engine.routing.resource import Resource
+from engine.routing.router import Router
+from engine.template.uri_template import UriTemplate
+from engine.wording import clip
+
+_MOST_RIVALS = 64
+_MOST_SEARCHES = 8
+_MOST_OVERLAPS = 3
+
+
+def sample_uri(template: UriTemplate) -> str:
+    """Fill each path variable with its own name."""
+    return template.expand(
+        {slot.variable.name: slot.variable.name.replace(".", "_") for slot in template.tree.path_slots}
+    )
+
+
+def _takes_sample(template: UriTemplate, of: UriTemplate) -> bool:
+    sample = sample_uri(of)
+    return template.match(sample) is not None and of.match(sample) is not None
+
+
+def _proven_within(template: UriTemplate, others: list[UriTemplate]) -> bool:
+    with suppress(TooHard):
+        return exclusive_uri(template, others) is None
+    return False
+
+
+def is_narrower(template: UriTemplate, than: UriTemplate) -> bool:
+    """Tell whether it is the special case: its ordinary URIs match the other, and not the reverse."""
+    if _takes_sample(than, template) and not _takes_sample(template, than):
+        return True
+    sample = sample_uri(template)
+    return (than.match(sample) is not None or template.match(sample) is None) and _proven_within(template, [than])
+
+
+def shadowing(router: Router, keep_going: Callable[[], bool] = lambda: True) -> Iterator[Diagnostic]:
+    table = router.table
+    order = [*table.statics.values(), *table.templates]
+    trees = [router.resources[position].tree for position in order]
+    # Here a template may win over an earlier one whose literals need encoding.
+    won_by_exception = {_winner(router, uri) for uri in table.encoded_statics}
+    for position, earlier in zip(order, possible_rivals(trees), strict=True):
+        if not keep_going():
+            return
+        rivals = [order[rank] for rank in islice(earlier, _MOST_RIVALS)]
+        if rivals and not router.resources[position].is_static:
+            lost = None if position in won_by_exception else _unreachable(router, position, rivals)
+            yield from [lost] if lost else _overlaps(router, position, rivals)
+
+
+def _winner(router: Router, uri: str) -> int | None:
+    return next((position for position, _ in router.table.matches(uri)), None)
+
+
+def _taker(router: Router, position: int, uri: str | None) -> int | None:
+    """Give the other resource that gets a URI, provided that this one matches it."""
+    if uri is None or router.resources[position].template.match(uri) is None:
+        return None
+    winner = _winner(router, uri)
+    return None if winner == position else winner
+
+
+def _label(resource: Resource) -> str:
+    return clip(resource.spec.template, 80) + (f" (line {resource.spec.line})" if resource.spec.line else "")
+
+
+def _unreachable(router: Router, position: int, rivals: list[int]) -> Diagnostic | None:
+    resource = router.resources[position]
+    template = resource.template
+    witness: str | None = sample_uri(template)
+    if template.match(witness or "") is None:
+        with suppress(TooHard):
+            witness = exclusive_uri(template, [])
+    if (taker := _taker(router, position, witness)) is None:
+        return None
+    if taker in rivals and _proven_within(template, [router.resources[taker].template]):
+        where = _label(router.resources[taker])
+    elif len(rivals) > 1 and _proven_within(template, [router.resources[rival].template for rival in rivals]):
+        where = f"{_label(router.resources[taker])} or another resource"
+    else:
+        return None
+    message = f"Never used: every URI that it matches, such as {clip(witness or '', 80)}, goes first to {where}."
+    return Diagnostic(
+        "unreachable", message, (0, len(template.template)), "template", position, resource.spec.line, witness, taker
+    )
+
+
+def _overlaps(router: Router, position: int, rivals: list[int]) -> Iterator[Diagnostic]:
+    resource = router.resources[position]
+    template = resource.template
+    found: dict[int, Diagnostic] = {}
+    searches = 0
+    for rival in rivals:
+        other = router.resources[rival].template
+        samples = (sample_uri(template), sample_uri(other))
+        witness = next((uri for uri in samples if None not in (template.match(uri), other.match(uri))), None)
+        warned = any(not diagnostic.harmless for diagnostic in found.values())
+        if witness is None and not warned and (searches := searches + 1) <= _MOST_SEARCHES:
+            with suppress(TooHard):
+                witness = common_uri(template, other)
+        if (taker := _taker(router, position, witness)) is None or taker in found:
+            continue
+        winner = router.resources[taker]
+        harmless = is_narrower(winner.template, template)
+        advice = "; that one is narrower, so the order is right" if harmless else ""
+        message = f"Some of its URIs, such as {clip(witness or '', 80)}, go first to {_label(winner)}{advice}."
+        span = (0, len(template.template))
+        found[taker] = Diagnostic(
+            "overlap", message, span, "template", position, resource.spec.line, witness, taker, harmless
+        )
+        if warned and len(found) >= _MOST_OVERLAPS:
+            break
+    yield from sorted(found.values(), key=lambda diagnostic: diagnostic.harmless)[:_MOST_OVERLAPS]

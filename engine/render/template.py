@@ -1,0 +1,80 @@
+"""A template coloured, its parse tree in sentences, and its diagnostics."""
+
+from collections.abc import Iterable
+
+from engine.analysis.diagnostic import Diagnostic
+from engine.problems import Field
+from engine.render.text import Line, Mark, Row, paint, variable_roles
+from engine.routing.resource import Resource
+from engine.template.syntax import Expression, Slot, Tree
+from engine.wording import clip, quoted
+
+SEVERITY_LOOKS = {"error": ("✗", "bad"), "warning": ("!", "warn"), "note": ("·", "dim")}
+
+
+def template_marks(tree: Tree) -> list[Mark]:
+    roles = variable_roles(tree.names)
+    marks: list[Mark] = []
+    for part in tree.parts:
+        if isinstance(part, Expression):
+            marks.append((part.span, roles[part.slots[0].variable.name] if len(part.slots) == 1 else "dim"))
+            marks += [(slot.span, f"{roles[slot.variable.name]} bold") for slot in part.slots]
+    return marks
+
+
+def handler_marks(resource: Resource) -> list[Mark]:
+    roles = variable_roles(resource.tree.names)
+    parameters = resource.handler.parameters if resource.handler else ()
+    return [(p.span, f"{roles[p.name]} bold") for p in parameters if p.span and p.name in roles]
+
+
+def fault_marks(diagnostics: Iterable[Diagnostic], field: Field) -> list[Mark]:
+    return [
+        (d.span, f"mark {SEVERITY_LOOKS[d.severity][1]}")
+        for d in diagnostics
+        if d.span and d.field == field and d.severity != "note" and d.rival is None
+    ]
+
+
+def template_line(tree: Tree, limit: int = 200) -> Line:
+    return [*paint(tree.text, template_marks(tree), (0, limit)), ("…" * (len(tree.text) > limit), "dim")]
+
+
+def _sentence(slot: Slot, optional: bool) -> str:
+    variable, operator = slot.variable, slot.variable.kind
+    if optional:
+        return "optional, in any order"
+    if variable.explode:
+        return f'a list, split at "{operator.symbol}"'
+    if operator.query:
+        return "required here, in this order"
+    return operator.summary + (f"; stops at {' '.join(operator.stops)}" if operator.stops else "")
+
+
+def tree_rows(tree: Tree) -> list[Row]:
+    roles, optional = variable_roles(tree.names), set(tree.query_names)
+    marks = template_marks(tree)
+    rows = []
+    for part in tree.parts:
+        if not isinstance(part, Expression):
+            rows.append(Row([], [(quoted(part.text), ""), ("  literal text", "dim")]))
+            continue
+        start, end = part.span
+        faulty = any(problem.span and start <= problem.span[0] < end for problem in tree.problems)
+        label = ("  refused", "bad") if faulty else (f"  {part.operator.name}", "dim")
+        rows.append(Row([], [*paint(tree.text, marks, (start, min(end, start + 60))), label]))
+        for slot in part.slots:
+            name = slot.variable.name
+            branch = ("└ " if slot is part.slots[-1] else "├ ", "dim")
+            rows.append(
+                Row([branch], [(clip(name), f"{roles[name]} bold"), ("  " + _sentence(slot, name in optional), "")])
+            )
+    if tree.text and not tree.slots and not tree.problems:
+        rows.append(Row([], [("No variables: a static resource.", "dim")]))
+    return rows
+
+
+def diagnostic_row(diagnostic: Diagnostic) -> Row:
+    glyph, role = SEVERITY_LOOKS[diagnostic.severity]
+    where = f"line {diagnostic.line}: " if diagnostic.line and diagnostic.position is None else ""
+    return Row([(f"{glyph} ", role)], [(where + diagnostic.message, role), (f" [{diagnostic.code}]", "dim")])

@@ -1,0 +1,155 @@
+"""A trace stage by stage, for the app, the command line and notebooks."""
+
+from collections.abc import Iterator, Sequence
+
+from engine.analysis.fix import Fix
+from engine.analysis.uri_lint import uri_problems
+from engine.handlers.handler import Opaque
+from engine.render.template import template_line
+from engine.render.text import Line, Row, paint, variable_roles
+from engine.render.verdict import LOOKS, resembles, shown, uri_line
+from engine.routing.resource import Resource
+from engine.routing.spec import ServerSpec
+from engine.routing.trace import Trace
+from engine.security.rules import RULES, STRICT, Violation
+from engine.wording import clip, listed, quoted
+
+_MOST_VALUES = 24
+
+
+def labelled(glyph: str, role: str, label: str, lines: Sequence[Line]) -> Iterator[Row]:
+    for index, line in enumerate(lines):
+        yield Row([(" " * 11, "")] if index else [(f"{glyph} ", role), (f"{label:<9}", "bold")], line)
+
+
+def trace_rows(trace: Trace) -> list[Row]:
+    resource = trace.resource
+    rows = list(_stages(trace, resource) if resource else _miss(trace))
+    if error := trace.error:
+        rows += labelled("→", "dim", "client", [[(f"{error.code} ", "bold"), (clip(error.message, 160), "")]])
+    for problem in uri_problems(trace):
+        label = "hazard" if any(hazard.kind == problem.code for hazard in trace.hazards) else "warning"
+        rows += labelled("!", "warn", label, [[(problem.message, "warn")]])
+    return rows
+
+
+def fix_line(fix: Fix, server: ServerSpec) -> Line:
+    changes = fix.changes(server)
+    shows = [clip(str(changes[key]), 160) for key in ("template", "handler", "uri") if key in changes]
+    if "security" in changes and fix.resource:
+        shows.append(f"security={fix.resource.security!r}")
+    return [(fix.message + ": " * bool(shows), ""), ("  ".join(shows), "good")]
+
+
+def fix_rows(fixes: Sequence[Fix], server: ServerSpec) -> list[Row]:
+    return [row for n, fix in enumerate(fixes, 1) for row in labelled("+", "good", f"fix {n}", [fix_line(fix, server)])]
+
+
+def _resource_line(trace: Trace, position: int) -> Line:
+    resource = trace.router.resources[position]
+    where = f"line {resource.spec.line}" if resource.spec.line else f"resource {position + 1}"
+    return [*template_line(resource.tree, 80), (f"  {where}", "dim")]
+
+
+def _miss(trace: Trace) -> Iterator[Row]:
+    glyph, _, role, _ = LOOKS["no_match"]
+    yield from labelled(glyph, role, "route", [[("nothing matches ", role), *uri_line(trace)]])
+    for position in trace.refused[:3]:
+        refusal = trace.router.resources[position].refusals[0].message
+        yield from labelled("✗", "bad", "refused", [_resource_line(trace, position), [(refusal, "bad")]])
+    for rank, near in enumerate(trace.nearest if resembles(trace) else ()):
+        at = near.miss.span[0]
+        place = f"at character {at + 1}" if at < len(trace.uri) else "at the end"
+        reason = [(near.miss.message, "" if rank else role), (f", {place}", "dim")]
+        yield from labelled("·", "dim", "next" if rank else "nearest", [_resource_line(trace, near.position), reason])
+
+
+def _stages(trace: Trace, resource: Resource) -> Iterator[Row]:
+    others = [[("never tried: ", "dim"), *_resource_line(trace, position)] for position in trace.also[:3]]
+    yield from labelled("✓", "good", "route", [_resource_line(trace, trace.index or 0), *others])
+    if resource.is_static:
+        yield from labelled(
+            "✓", "good", "handler", [[(f"{resource.name}()", ""), ("  static: no values to check", "dim")]]
+        )
+        return
+    roles = variable_roles(resource.tree.names)
+    yield from labelled("✓", "good", "match", [uri_line(trace), *_query(trace, resource)])
+    yield from labelled("✓", "good", "decode", _decoded(trace, roles) or [[("no values", "dim")]])
+    if trace.violation:
+        yield from labelled(LOOKS["rejected"].glyph, "bad", "security", [_violation(trace, trace.violation)])
+        yield from labelled("·", "dim", "convert", [[("not reached", "dim")]])
+        return
+    yield from labelled("✓", "good", "security", [_passed(trace)])
+    if trace.arguments is None:
+        glyph, _, role, _ = LOOKS[trace.outcome]
+        yield from labelled(glyph, role, "convert", [_unconverted(trace, resource, role)])
+        return
+    yield from labelled("✓", "good", "convert", _converted(trace, resource, roles))
+    if trace.escape:
+        yield from labelled(LOOKS["escaped"].glyph, "bad", "sandbox", [[(f"safe_join refuses: {trace.escape}", "bad")]])
+    elif trace.path:
+        yield from labelled("✓", "good", "sandbox", [[("safe_join gives ", "dim"), (clip(str(trace.path), 200), "")]])
+
+
+def _query(trace: Trace, resource: Resource) -> list[Line]:
+    keys = {
+        "used": [key.key for key in trace.query_keys if key.use == "used"],
+        "defaulted": [name for name in resource.tree.query_names if name not in (trace.values or ())],
+        "ignored": [clip(key.key) or '""' for key in trace.query_keys if key.use == "ignored"],
+        "repeated, so only the first counts": [key.key for key in trace.query_keys if key.use == "repeated"],
+    }
+    said = "; ".join(f"{listed(dict.fromkeys(names))} {use}" for use, names in keys.items() if names)
+    return [[("query: ", "dim"), (said, "")]] if said else []
+
+
+def _decoded(trace: Trace, roles: dict[str, str]) -> list[Line]:
+    lines = []
+    for name, span, _ in trace.captures[:_MOST_VALUES]:
+        raw, value = trace.uri[slice(*span)], (trace.values or {})[name]
+        line = [(clip(name), f"{roles[name]} bold"), ("  ", "")]
+        if raw != value:
+            line += [(clip(raw, 80), roles[name]), (" → ", "dim")]
+        line.append((shown(value), ""))
+        lines.append([*line, ('  "+" is not a space here', "dim")] if "+" in raw else line)
+    return lines
+
+
+def _violation(trace: Trace, violation: Violation) -> Line:
+    rule, name, item, value, (start, end) = violation
+    where = name if item is None else f"{name}[{item}]"
+    raw = trace.uri[slice(*trace.culprit)] if trace.culprit else ""
+    part = quoted(value[start:end]) + (f" (sent as {raw})" if raw != value[start:end] else "")
+    return [
+        (f"{rule.title} ", "bad bold"),
+        (f"in {where}: {part} in ", ""),
+        *paint(value, [((start, end), "mark bad")], (max(start - 40, 0), end + 40)),
+        (f" {rule.reason}", ""),
+    ]
+
+
+def _passed(trace: Trace) -> Line:
+    if waived := STRICT.violation(trace.values or {}):
+        why = f"{waived.parameter} is exempt" if waived.parameter in trace.policy.exempt_params else "that rule is off"
+        return [(f"{waived.rule.title} would fire on {waived.parameter}, but {why}", "warn")]
+    off = [rule.title for rule in RULES.values() if not trace.policy.enforces(rule)]
+    return [("no rule fires", ""), (f"  off: {listed(off)}" * bool(off), "dim")]
+
+
+def _unconverted(trace: Trace, resource: Resource, role: str) -> Line:
+    parameter = resource.handler.by_name.get(trace.parameter or "") if resource.handler else None
+    line = [(clip(str(parameter), 80), "bold"), ("  ", "")] if parameter else []
+    if trace.unknown:
+        return [*line, (f"{trace.unknown.unknown} is not a known type, so the outcome is not guessed", "")]
+    given = trace.uri[slice(*trace.culprit)] if trace.culprit else None
+    return [*line, (f"{quoted(given)}: " if given is not None else "", ""), (str(trace.failure), role)]
+
+
+def _converted(trace: Trace, resource: Resource, roles: dict[str, str]) -> list[Line]:
+    if resource.handler is None:
+        return [[("no types are known here; the values stay text", "dim")]]
+    lines = []
+    for name, value in list((trace.arguments or {}).items())[:_MOST_VALUES]:
+        kind = "not a known value" if isinstance(value, Opaque) else type(value).__name__
+        note = kind if name in (trace.values or ()) else "the default" if value is None else f"{kind}, the default"
+        lines.append([(clip(name), f"{roles.get(name, '')} bold"), (f" = {shown(value)}", ""), (f"  {note}", "dim")])
+    return lines or [[("no arguments", "dim")]]
