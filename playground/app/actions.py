@@ -1,0 +1,71 @@
+"""The one registry of actions, from which the key bindings, the key bar, the palette and the help are made."""
+
+from typing import Literal, NamedTuple
+
+Mode = Literal["playground", "course", "live"]
+_ALL: tuple[Mode, ...] = ("playground", "course", "live")
+_WORK: tuple[Mode, ...] = ("playground", "live")
+_COURSE: tuple[Mode, ...] = ("course",)
+
+
+class Action(NamedTuple):
+    name: str
+    """An `action_` method of the main screen."""
+    key: str
+    label: str
+    help: str
+    weight: int = 0
+    """Above 0 it is in the key bar, where the lightest go first when there is no room."""
+    modes: tuple[Mode, ...] = _ALL
+
+    @property
+    def key_name(self) -> str:
+        return self.key.replace("ctrl+", "^").upper()
+
+
+ACTIONS = (
+    Action("help", "f1", "Help", "The operators, the rules and the keys", 10),
+    Action("read_live", "ctrl+r", "Read", "Read the selected URI from the live server", 10, ("live",)),
+    Action("hint", "ctrl+g", "Hint", "Show the next hint, and after the last one offer the solution", 9, _COURSE),
+    Action("next_exercise", "ctrl+l", "Next", "Go to the next exercise", 9, _COURSE),
+    Action("export", "f2", "Export", "Write a snippet, a server or tests", 7),
+    Action("build", "f3", "Build URI", "Make a URI from values", 5),
+    Action("fix", "f4", "Fix", "Apply the first fix", 6, _WORK),
+    Action("lessons", "f5", "Lessons", "List the course's exercises", 6, ("playground", "course")),
+    Action("side", "f8", "Side", "Show or hide the resources, parse tree and security switches", 8),
+    Action("pin", "f9", "Pin", "Pin the selected URI's outcome as expected, or unpin it; in a lesson, predict it", 2),
+    Action("problems", "f10", "Problems", "List every fix and diagnostic", 3, _WORK),
+    Action(
+        "open",
+        "ctrl+o",
+        "Open",
+        "Open a workspace, a server's source, unsaved work or the bookshop",
+        2,
+        ("playground",),
+    ),
+    Action("save", "ctrl+s", "Save", "Save the workspace", 4, _WORK),
+    Action("undo", "ctrl+z", "Undo", "Undo the last change, in any pane", 1),
+    Action("redo", "ctrl+y", "Redo", "Redo what was undone"),
+    Action("palette", "ctrl+p", "Commands", "Search all commands", 8),
+    Action("quit", "ctrl+q", "Quit", "Quit; unsaved work is kept for next time", 4),
+    Action("save_as", "", "Save as", "Save the workspace under another name", 0, _WORK),
+    Action("rename", "", "Rename", "Name the server", 0, _WORK),
+    Action("add_resource", "", "Add resource", "Add a resource after the last one"),
+    Action("remove_resource", "", "Remove resource", "Remove the selected resource"),
+    Action("move_up", "", "Move resource up", "Register the selected resource earlier"),
+    Action("move_down", "", "Move resource down", "Register the selected resource later"),
+    Action("root", "", "Set root", "Name the folder that the selected resource joins its path onto"),
+    Action("expect", "", "Expect", "Choose the outcome to pin to the selected URI"),
+    Action("switch_server", "", "Switch server", "Go to another server of the same file", 0, ("playground",)),
+    Action("solution", "", "Show solution", "Replace your answer by the solution", 0, _COURSE),
+    Action("reset_exercise", "", "Reset exercise", "Go back to the exercise's start", 0, _COURSE),
+    Action("leave_course", "", "Leave the course", "Go back to the playground", 0, _COURSE),
+    Action("reconnect", "", "Reconnect", "Connect to the live server again", 0, ("live",)),
+    Action("theme", "", "Light or dark", "Switch between the light and the dark theme"),
+)
+
+
+def available(mode: Mode, *, visitor: bool) -> list[Action]:
+    return [
+        action for action in ACTIONS if mode in action.modes and not (visitor and action.name in ("quit", "save_as"))
+    ]

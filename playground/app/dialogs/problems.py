@@ -1,0 +1,73 @@
+"""Every fix for the selection and every diagnostic of the workspace, in one list."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from engine import Router
+from engine.analysis.check import check_server, check_uri
+from engine.analysis.diagnostic import Diagnostic, by_severity
+from engine.analysis.diagnostic_fixes import fixes_of
+from engine.render.template import diagnostic_row
+from engine.render.text import Line
+from engine.render.trace import fix_line
+from engine.wording import clip
+from playground.app import prompts
+from playground.app.advice import Question, ranked_fixes
+from playground.app.session import Session
+from playground.app.workbench import Workbench
+from playground.workspace.model import Workspace
+
+_MOST_LISTED = 200
+
+
+def _diagnostics(router: Router, workspace: Workspace) -> list[Diagnostic]:
+    of_uris = (
+        d
+        for uri in dict.fromkeys(workspace.uris)
+        if uri
+        for d in check_uri(router.explain(uri), workspace.expected.get(uri))
+    )
+    return [*check_server(router), *of_uris]
+
+
+def _go_to(session: Session, diagnostic: Diagnostic) -> None:
+    if diagnostic.field == "uri" and diagnostic.uri in session.workspace.uris:
+        session.select_uri(session.workspace.uris.index(diagnostic.uri))
+    elif diagnostic.position is not None:
+        session.select_resource(diagnostic.position)
+
+
+def _options(session: Session, question: Question, workspace: Workspace) -> list[tuple[Line, Callable[[], None]]]:
+    router = question.router
+    offered = ranked_fixes(question)
+    options: list[tuple[Line, Callable[[], None]]] = [
+        ([("+ ", "good"), *fix_line(fix, router.spec)], partial(session.apply, fix)) for fix in offered
+    ]
+    for diagnostic in sorted([*session.opened.notes, *_diagnostics(router, workspace)], key=by_severity)[:_MOST_LISTED]:
+        lead, body = diagnostic_row(diagnostic)
+        about_resource = diagnostic.position is not None and diagnostic.field != "uri"
+        subject = router.spec.resources[diagnostic.position or 0].template if about_resource else diagnostic.uri
+        options.append(
+            (
+                [*lead, (f"{clip(subject, 60)}  " if subject else "", "bold"), *body],
+                partial(_go_to, session, diagnostic),
+            )
+        )
+        for fix in fixes_of(router, diagnostic) if about_resource else ():
+            if fix not in offered:
+                options.append(([("  + ", "good"), *fix_line(fix, router.spec)], partial(session.apply, fix)))
+    return options
+
+
+async def pick_problem(screen: Workbench) -> None:
+    session = screen.session
+    workspace, row = session.workspace, session.row
+    options = await asyncio.to_thread(_options, session, screen.question, workspace)
+    if not options:
+        prompts.tell(screen, "No problem was found.")
+    elif screen.is_active:
+        action = await prompts.choose(screen, "Fixes (+) and problems", options)
+        # A reload of the source may have come in between.
+        if action and (session.workspace, session.row) == (workspace, row):
+            action()

@@ -1,0 +1,85 @@
+"""The app's side of a live connection."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from engine import ServerSpec
+from engine.render.text import Row
+from engine.wording import counted
+from playground.app import prompts
+from playground.live.reply import LiveProblem
+from playground.live.target import Target
+from playground.workspace.model import Workspace
+from playground.workspace.sources import Opened
+
+if TYPE_CHECKING:
+    from playground.app.screen import MainScreen
+    from playground.live.client import Connection
+
+_NOT_ON_THE_WIRE = (
+    "Types and the security policy are not on the wire: predictions assume text and the policy shown here."
+)
+
+
+def _connection_class() -> "type[Connection]":
+    from playground.live.client import Connection
+
+    return Connection
+
+
+class Link:
+    def __init__(self, screen: "MainScreen", target: Target) -> None:
+        self._screen, self._session, self._target = screen, screen.session, target
+        self._connection: Connection | None = None
+        self._session.load(Opened(Workspace(ServerSpec(name=target.label))))
+        screen.call_later(self.connect)
+
+    def _say(self, text: str, role: str) -> None:
+        self._screen.status = [Row([], [(text, role)]), Row([], [(_NOT_ON_THE_WIRE, "dim")])]
+        self._screen.sync()
+
+    def connect(self) -> None:
+        self._screen.run_worker(self._connect(), "connect", "connect", exclusive=True)
+
+    async def _connect(self) -> None:
+        self._say(f"Connecting to {self._target.label}…", "warn")
+        await self.close()
+        # The SDK takes half a second to import, during which keys must still be answered.
+        self._connection = connection = (await asyncio.to_thread(_connection_class))(self._target)
+        try:
+            server = await connection.open()
+        except LiveProblem as problem:
+            self._say(f"✗ {problem} Reconnect is in Ctrl+P.", "bad")
+            return
+        session = self._session
+        session.replies = {}
+        if session.dirty:
+            session.commit(session.workspace._replace(server=server))
+        else:
+            statics = tuple(each.template for each in server.resources if "{" not in each.template)
+            session.load(Opened(Workspace(server, statics)))
+        self._say(
+            f"● {self._target.label}: {counted(len(server.resources), 'resource')}. Ctrl+R reads the selected URI.",
+            "good",
+        )
+
+    async def read(self, uri: str) -> None:
+        try:
+            if self._connection is None:
+                raise LiveProblem("Not connected yet.")
+            prompts.tell(self._screen, "Reading…")
+            reply = await self._connection.read(uri)
+        except LiveProblem as problem:
+            self._say(f"✗ {problem} Reconnect is in Ctrl+P.", "bad")
+        else:
+            self._session.replies = {**self._session.replies, uri: reply}
+            self._say(f"● {self._target.label}. Ctrl+R reads the selected URI.", "good")
+        self._screen.app.clear_notifications()
+
+    async def complete(self, template: str, name: str, value: str, others: dict[str, str]) -> Sequence[str]:
+        return await self._connection.complete(template, name, value, others) if self._connection else ()
+
+    async def close(self) -> None:
+        if self._connection:
+            await self._connection.close()

@@ -1,0 +1,96 @@
+"""The line at the top, with the totals, and the line of keys at the bottom."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+
+from textual import events, work
+from textual.geometry import Size
+from textual.strip import Strip
+
+from engine.render.text import Line, Row
+from engine.render.verdict import LOOKS
+from engine.wording import clip
+from playground.app.actions import Action
+from playground.app.panes.rows import LinePainter
+from playground.app.session import Session
+from playground.app.styling import strips_of, width_of
+
+_SLICE = 0.001
+"""Seconds of counting between looks at the keyboard."""
+
+
+class Bar(LinePainter, can_focus=False):
+    def line(self, width: int) -> Line:
+        raise NotImplementedError
+
+    def visible_strips(self, top: int, size: Size) -> Sequence[Strip]:
+        return strips_of(Row([], self.line(size.width)), size.width, self.rich_style, self.dark, wrap=False)
+
+
+class Header(Bar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(id="header")
+        self._session = session
+        self._totals: Counter[str] | None = None
+        self._counted: object = None
+
+    def show(self) -> None:
+        workspace = self._session.workspace
+        if workspace is not self._counted:
+            self._counted = workspace
+            self._totals = self._session.totals(_SLICE) if len(workspace.uris) <= 200 else None
+            if self._totals is None:
+                self._count()
+        self.repaint()
+
+    @work(group="totals", exclusive=True)
+    async def _count(self) -> None:
+        await asyncio.sleep(0.05)
+        while (totals := self._session.totals(_SLICE)) is None:
+            await asyncio.sleep(0)
+        self._totals = totals
+        self.repaint()
+
+    def line(self, width: int) -> Line:
+        session = self._session
+        path, chosen = session.opened.path, session.opened.chosen
+        right: Line = [("counting…", "dim")] if self._totals is None else []
+        if self._totals and not session.predicting:
+            right = [(f"  {self._totals[o]:,} {look.words}", look.role) for o, look in LOOKS.items() if self._totals[o]]
+            right += [(f"  {self._totals['unmet']:,} not as pinned", "bad bold")] * bool(self._totals["unmet"])
+        notes = [path.name if path else "", chosen * (len(session.opened.servers) > 1), "edited" * session.dirty]
+        left = [(clip(session.server.name, 60), "bold"), ("".join(f" · {note}" for note in notes if note), "dim")]
+        if width_of(left + right) > width:
+            left = [(clip(session.server.name, max(width - width_of(right), 2)), "bold")]
+        return [*left, (" " * (width - width_of(left + right)), ""), *right]
+
+
+class KeyBar(Bar):
+    """Shows as many keys as fit, dropping the least important first."""
+
+    _actions: Sequence[Action] = ()
+    _fitted: Sequence[Action] = ()
+
+    def show(self, actions: Sequence[Action]) -> None:
+        self._actions = actions
+        self.repaint()
+
+    @staticmethod
+    def _label(action: Action) -> Line:
+        return [(action.key_name, "key bold"), (f" {action.label}  ", "")]
+
+    def line(self, width: int) -> Line:
+        fitted = list(self._actions)
+        while fitted and sum(width_of(self._label(action)) for action in fitted) > width + 2:
+            fitted.remove(min(fitted, key=lambda action: action.weight))
+        self._fitted = fitted
+        line = [piece for action in fitted for piece in self._label(action)]
+        return [*line[:-1], (line[-1][0].rstrip(), "")] if line else []
+
+    async def on_click(self, event: events.Click) -> None:
+        edge = self.gutter.left
+        for action in self._fitted:
+            if event.x < (edge := edge + width_of(self._label(action))):
+                await self.screen.run_action(action.name)
+                return

@@ -1,0 +1,60 @@
+"""The server's resources, in the order of registration."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from engine.analysis.diagnostic import Diagnostic
+from engine.render.template import SEVERITY_LOOKS, template_line
+from engine.render.text import Row
+from playground.app.panes.rows import RowList
+from playground.app.session import Session
+
+_BUTTONS = (
+    "[@click=screen.add_resource]a add[/]  [@click=screen.remove_resource]d del[/]  "
+    "[@click=screen.move_up]< up[/]  [@click=screen.move_down]> down[/]"
+)
+
+
+class ResourceList(RowList):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a,insert,plus", "screen.add_resource"),
+        Binding("d,delete,minus", "screen.remove_resource"),
+        Binding("less_than_sign,shift+up", "screen.move_up"),
+        Binding("greater_than_sign,shift+down", "screen.move_down"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(id="resources", classes="pane")
+        self._session = session
+        self._order: Sequence[Diagnostic] = ()
+        self._flags: Mapping[int | None, str] = {}
+        self.border_title = "Resources"
+        self.border_subtitle = Content.from_markup(_BUTTONS)
+
+    def show(self, order: Sequence[Diagnostic]) -> None:
+        if order is not self._order:
+            self._order = order
+            self._flags = {each.position: each.severity for each in order if each.severity != "note"}
+        self.show_rows(len(self._session.server.resources), self._session.position)
+
+    def row(self, index: int) -> Row:
+        resources = self._session.router.resources
+        severity = "error" if resources[index].refusals else self._flags.get(index)
+        glyph, role = SEVERITY_LOOKS[severity] if severity else (" ", "")
+        number = f"{index + 1:>{len(str(len(resources)))}}"
+        lead = [("▸" if index == self.cursor else " ", "bold"), (number, "dim"), (glyph, f"{role} bold")]
+        return Row(lead, template_line(resources[index].tree, 60))
+
+    def move_to(self, index: int) -> None:
+        self._session.select_resource(index)
+
+    def action_activate(self) -> None:
+        self.screen.query_one("#template").focus()
+
+    def on_click(self, event: events.Click) -> None:
+        if (index := self.index_under(event)) is not None:
+            self.move_to(index)

@@ -1,0 +1,164 @@
+"""The URIs, one a line, each with its verdict. TextArea does the editing; only the lines in view are traced."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from textual import events
+from textual.document._document import EditResult, Location
+from textual.document._edit import Edit
+from textual.geometry import Size
+from textual.strip import Strip
+from textual.widgets import TextArea
+
+from engine import Trace, limits
+from engine.render.text import Line, Mark, Row, paint, visible
+from engine.render.verdict import LOOKS, uri_marks, verdict_line
+from playground.app.panes.rows import LinePainter
+from playground.app.session import Session
+from playground.app.styling import strips_of, style_of, width_of
+
+_GUTTER = 3
+# A URI from a file may hold characters at which TextArea would split it; Unicode's noncharacters stand in for them.
+_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_STAND_INS = "".join(chr(0xFDD0 + index) for index in range(len(_BREAKS)))
+_HIDE, _RESTORE = str.maketrans(_BREAKS, _STAND_INS), str.maketrans(_STAND_INS, _BREAKS)
+
+
+class UriList(TextArea, LinePainter):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._uris: Sequence[str] = ()
+        self._has_stand_ins = False
+        self._busy = False
+        self._window = 0
+        """Where the visible part of the cursor's line starts."""
+        super().__init__(id="uris", classes="pane", soft_wrap=False, max_checkpoints=1)
+        self.cursor_blink = self.match_cursor_bracket = False
+        self.border_title = "URIs, one a line"
+
+    def show(self) -> None:
+        session = self._session
+        if not self._busy:
+            self._busy = True
+            if session.workspace.uris is not self._uris:
+                self._uris = uris = session.workspace.uris
+                self._has_stand_ins = not "".join(uris).isprintable()
+                self.load_text("\n".join([uri.translate(_HIDE) for uri in uris] if self._has_stand_ins else uris))
+                self.move_cursor((session.row, len(session.uri)))
+            elif session.row != self.cursor_location[0]:
+                self.move_cursor((session.row, len(session.uri)))
+            self._busy = False
+        self.repaint()
+
+    # Editing.
+
+    def edit(self, edit: Edit) -> EditResult:
+        self._busy = True
+        result = super().edit(edit)
+        lines = self.document.lines
+        uris = [line.translate(_RESTORE) for line in lines] if self._has_stand_ins else lines
+        self._session.set_uris(uris, result.end_location[0])
+        self._uris = self._session.workspace.uris
+        self._busy = False
+        return result
+
+    def watch_selection(self) -> None:
+        if self._busy or not self.is_mounted:
+            return
+        if self.cursor_location[0] != self._session.row:
+            self._session.select_uri(self.cursor_location[0])
+        self.repaint()
+
+    async def _on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        event.prevent_default()
+        text = event.text.removeprefix("\ufeff")
+        lines = text.splitlines()
+        if len(lines) + self.document.line_count > limits.URIS or max(map(len, lines), default=0) > limits.LINE_LENGTH:
+            limit = f"{limits.URIS:,} URIs of {limits.LINE_LENGTH:,} characters"
+            self.notify(f"Nothing was pasted: the limit is {limit}.", severity="error")
+            return
+        if len(lines) > 1:
+            row, column = self.selection.end
+            own_line = "\n" * (self.selection.is_empty and 0 < column == len(self.document[row]))
+            text = own_line + "\n".join(filter(None, map(str.strip, lines)))
+        self.move_cursor(self.replace(text, *self.selection).end_location)
+
+    def action_cursor_up(self, select: bool = False) -> None:
+        if self.cursor_location[0] == 0 and not select:
+            self.screen.focus_previous()
+        else:
+            super().action_cursor_up(select)
+
+    # Painting.
+
+    def render_line(self, y: int) -> Strip:
+        return LinePainter.render_line(self, y)
+
+    @property
+    def gutter_width(self) -> int:
+        return _GUTTER
+
+    def _refresh_size(self) -> None:
+        """TextArea would measure every line on every key; here a long line scrolls by itself."""
+        self.set_line_count(self.document.line_count)
+
+    def get_target_document_location(self, event: events.MouseEvent) -> Location:
+        row, column = super().get_target_document_location(event)
+        return self.clamp_visitable((row, column + self._window * (row == self.cursor_location[0])))
+
+    def on_focus(self) -> None:
+        self.call_next(self.repaint)
+
+    def on_blur(self) -> None:
+        self.call_next(self.repaint)
+
+    def visible_strips(self, top: int, size: Size) -> Sequence[Strip]:
+        uris = (self._session.workspace.uris or ("",))[top : top + size.height]
+        room = max(size.width - _GUTTER, 2)
+        column = min(max(map(len, uris), default=0) // 6 * 6 + 8, room * 3 // 5)
+        base, dark = self.rich_style, self.dark
+        current = base + style_of("current", dark)
+        strips = []
+        for row, uri in enumerate(uris, top):
+            selected = row == self._session.row
+            line = self._line(row, uri, room, column)
+            strips += strips_of(line, size.width, current if selected else base, dark, wrap=False)
+        return strips
+
+    def _line(self, row: int, uri: str, room: int, column: int) -> Row:
+        trace = self._session.trace(uri)
+        editing = self.has_focus and row == self.cursor_location[0]
+        marks = (uri_marks(trace) if trace else []) + self._selection_marks(row, uri)
+        start, space = 0, max(column - 2, 1)
+        if editing:
+            cursor, space = self.cursor_location[1], room - 1
+            marks.append(((cursor, cursor + 1), "cursor"))
+            start = max(min(self._window, cursor), cursor - space + 1) if len(uri) >= space else 0
+            while cell_len(visible(uri[start:cursor])) >= space > 0:
+                start += 1
+            self._window = start
+        text = paint(uri + " ", marks, (start, start + space + editing))
+        text.append(("…" * (len(uri) > start + space), "dim"))
+        text.append((" " * max(column - width_of(text), 1), ""))
+        glyph, _, role, _ = LOOKS[trace.outcome] if trace else (" ", "", "", "")
+        lead = [("▸" if row == self._session.row else " ", "bold"), (glyph + " ", f"{role} bold")]
+        return Row(lead, text + self._verdict(uri, trace, editing))
+
+    def _selection_marks(self, row: int, uri: str) -> list[Mark]:
+        (top, start), (bottom, end) = sorted(self.selection)
+        if not top <= row <= bottom or self.selection.is_empty:
+            return []
+        return [((start if row == top else 0, end if row == bottom else len(uri)), "selected")]
+
+    def _verdict(self, uri: str, trace: Trace | None, editing: bool) -> Line:
+        if trace is None:
+            hint = "F9 to predict" if uri else "type or paste a URI" * (editing or len(self._uris) < 2)
+            return [(hint, "dim")]
+        line = verdict_line(trace)
+        if expected := self._session.workspace.expected.get(uri):
+            held = expected == trace.outcome
+            line = [("= pinned  ", "dim") if held else (f"≠ expected {expected}  ", "bad bold"), *line]
+        if reply := self._session.replies.get(uri):
+            line = [("≠ server differs  ", "bad bold") if reply.differs_from(trace) else ("= server  ", "dim"), *line]
+        return line

@@ -1,0 +1,56 @@
+"""The command line. Each command imports what it needs when it runs, so that all of them start quickly."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from engine.render.text import visible
+from playground.cli.check import check
+from playground.cli.export import export
+from playground.cli.launch import connect, learn, open_app, serve
+from playground.cli.match import match
+from playground.workspace.files import FileProblem
+
+
+class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        named = bool(args) and (args[0] in self.commands or args[0] in ("-h", "--help", "--version"))
+        return super().parse_args(ctx, args if named else ["open", *args])
+
+    def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_usage(ctx.command_path, "[SOURCE [URI]...]")
+        formatter.write_usage(ctx.command_path, "COMMAND [ARGS]...", prefix="   or: ")
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except FileProblem as problem:
+            click.echo("\n".join(map(visible, f"Error: {problem}".split("\n"))), err=True)
+            ctx.exit(2)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+
+
+@click.group(
+    "uri-playground",
+    _Commands,
+    commands=[open_app, match, check, export, connect, learn, serve],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="uri-playground")
+def main() -> None:
+    """See what an MCP server does with a resource URI, and why.
+
+    A SOURCE is a workspace (.toml), a server's source (.py, never run), or else a template. Without a command, the
+    app opens.
+
+    \b
+      uri-playground
+      uri-playground 'manuals://{+path}' 'manuals://..%2Fetc'
+      uri-playground server.py 'books://978/extra'
+
+    Exit status: 0 if all is served or nothing is wrong, 1 otherwise, 2 for an unusable SOURCE or call.
+    """

@@ -1,0 +1,139 @@
+"""`uri-playground check`."""
+
+import json
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine import Router, limits
+from engine.analysis.check import check_server, check_uri
+from engine.analysis.codes import CODES
+from engine.analysis.diagnostic import Diagnostic
+from engine.analysis.diagnostic_fixes import fixes_of
+from engine.render.template import SEVERITY_LOOKS
+from engine.render.trace import fix_line
+from engine.wording import clip, counted
+from playground.cli.output import say
+from playground.cli.source import Options, open_source, source_options
+from playground.workspace.files import FileProblem, read_bytes
+from playground.workspace.sources import Opened, open_file
+
+_SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
+_WORTH_READING = {".py": re.compile(rb"resource|UriTemplate"), ".toml": re.compile(rb"\[\[\s*resources\s*\]\]")}
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a diagnostic.")
+@click.option("--ignore", metavar="CODE", type=click.Choice(list(CODES)), multiple=True, help="Leave a code out.")
+@source_options
+def check(sources: tuple[str, ...], as_json: bool, ignore: tuple[str, ...], **options: Any) -> None:
+    """Find what is wrong with templates, handlers and their order.
+
+    A SOURCE may also be a folder. A workspace's pinned outcomes are checked too. Errors and warnings give exit status
+    1; notes do not.
+
+    \b
+      uri-playground check server.py
+      uri-playground check . --json
+    """
+    counts: Counter[str] = Counter()
+    for opened in _open_all(sources, Options(**options)):
+        if isinstance(opened, FileProblem):
+            counts["unusable"] += 1
+            say([(f"Error: {opened}", "bad")], sys.stderr)
+            continue
+        for router, diagnostic in sorted(
+            _diagnostics(opened, options["server"], counts), key=lambda found: found[1].line or 0
+        ):
+            if diagnostic.code not in ignore:
+                counts[diagnostic.severity] += 1
+                (_print_json if as_json else _print_text)(opened.path, router, diagnostic)
+    sys.stdout.flush()
+    if not as_json:
+        found = ", ".join(counted(counts[severity], severity) for severity in SEVERITY_LOOKS)
+        say([(f"Checked {counted(counts['resource'], 'resource')}: {found}.", "dim")], sys.stderr)
+    sys.exit(2 if counts["unusable"] else 1 if counts["error"] or counts["warning"] else 0)
+
+
+def _open_all(sources: tuple[str, ...], options: Options) -> Iterator[Opened | FileProblem]:
+    for source in sources:
+        in_folder = os.path.isdir(source)
+        for each in _files_in(source) if in_folder else [source]:
+            try:
+                path = Path(each)
+                if in_folder and _WORTH_READING[path.suffix].search(read_bytes(path, limits.WORKSPACE_BYTES)):
+                    yield open_file(path)
+                elif not in_folder:
+                    if os.sep in each and "{" not in each and ":" not in each and not path.exists():
+                        raise FileProblem(f"{each}: there is no such file or folder.")
+                    yield open_source(each, options)
+            except FileProblem as problem:
+                yield problem
+
+
+def _files_in(folder: str) -> Iterator[str]:
+    for parent, folders, files in os.walk(folder):
+        hidden = [f for f in folders if f[0] == "." or f in _SKIPPED_FOLDERS or Path(parent, f, "pyvenv.cfg").exists()]
+        folders[:] = sorted(set(folders) - set(hidden))
+        yield from (os.path.join(parent, name) for name in sorted(files) if Path(name).suffix in _WORTH_READING)
+
+
+def _diagnostics(opened: Opened, chosen: str | None, counts: Counter[str]) -> Iterator[tuple[Router, Diagnostic]]:
+    workspace = opened.workspace
+    servers = [server for _, server in opened.servers] if opened.servers and not chosen else [workspace.server]
+    uri_lines: list[int] = []
+    if opened.kind == "workspace":
+        from playground.workspace.schema import header_lines  # pydantic's models are slow to import.
+
+        uri_lines, lines = header_lines(opened.text, "uris"), header_lines(opened.text, "resources")
+        if len(lines) == len(resources := workspace.server.resources):
+            placed = tuple(resource._replace(line=line) for resource, line in zip(resources, lines, strict=True))
+            servers = [workspace.server._replace(resources=placed)]
+    for server in servers:
+        router = Router.from_spec(server)
+        counts["resource"] += len(server.resources)
+        yield from ((router, diagnostic) for diagnostic in check_server(router))
+    yield from ((router, note) for note in opened.notes)
+    for index, uri in enumerate(workspace.uris):
+        line = uri_lines[index] if len(uri_lines) == len(workspace.uris) else None
+        yield from (
+            (router, each._replace(line=line)) for each in check_uri(router.explain(uri), workspace.expected.get(uri))
+        )
+
+
+def _template(router: Router, diagnostic: Diagnostic) -> str | None:
+    return None if diagnostic.position is None else router.spec.resources[diagnostic.position].template
+
+
+def _print_json(path: Path | None, router: Router, diagnostic: Diagnostic) -> None:
+    record = {
+        "code": diagnostic.code,
+        "severity": diagnostic.severity,
+        "message": diagnostic.message,
+        "template": _template(router, diagnostic),
+        "file": path and str(path),
+        "line": diagnostic.line,
+        "field": diagnostic.field,
+        "span": diagnostic.span,
+        "fixes": [fix.report(router.spec) for fix in fixes_of(router, diagnostic)],
+    }
+    if diagnostic.uri is not None:
+        record["uri" if diagnostic.rival is None else "witness"] = diagnostic.uri
+    sys.stdout.write(json.dumps(record) + "\n")
+
+
+def _print_text(path: Path | None, router: Router, diagnostic: Diagnostic) -> None:
+    place = f"{path}:{diagnostic.line or 1}: " if path else ""
+    subject = diagnostic.uri if diagnostic.field == "uri" else _template(router, diagnostic)
+    severity = (f"{diagnostic.severity}: ", f"{SEVERITY_LOOKS[diagnostic.severity][1]} bold")
+    about = (f"{clip(subject, 100)}: " if subject else "", "var0")
+    say([(place, "bold"), severity, about, (diagnostic.message, ""), (f" [{diagnostic.code}]", "dim")])
+    for fix in fixes_of(router, diagnostic):
+        say([("    fix: ", "good"), *fix_line(fix, router.spec)])

@@ -1,0 +1,58 @@
+"""`uri-playground export`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine.wording import listed
+from playground.cli.source import Options, open_source, require_resources, require_text, source_options, usable_router
+from playground.workspace.files import FileProblem, write_atomically
+
+
+@click.command()
+@click.argument("source")
+@click.argument("uris", nargs=-1, metavar="[URI]...")
+@click.option(
+    "--as",
+    "form",
+    type=click.Choice(["snippet", "server", "lowlevel", "tests"]),
+    default="snippet",
+    show_default=True,
+    help="The bare decorators, an MCPServer file, a low-level Server file, or a pytest file.",
+)
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option("--force", is_flag=True, help="Overwrite the file without asking.")
+@source_options
+def export(source: str, uris: tuple[str, ...], form: str, output: Path | None, force: bool, **options: Any) -> None:
+    """Write Python code that behaves as the playground predicts.
+
+    The tests assert the outcomes of the workspace's URIs and of those given here.
+
+    \b
+      uri-playground export 'books://{isbn}' --as server -o server.py
+      uri-playground export shop.uris.toml --as tests
+    """
+    from engine import export as forms  # No other command needs the writers.
+
+    require_text(uris)
+    opened = open_source(source, Options(**options))
+    require_resources(opened)
+    if len(opened.servers) > 1 and not options["server"]:
+        raise FileProblem(f"{source}: it has the servers {listed(dict(opened.servers))}; pick one with --server.")
+    workspace = opened.workspace.with_uris(uris)
+    try:
+        code = forms.export(usable_router(opened, workspace.server), form, workspace.uris)
+    except forms.ExportError as error:
+        raise FileProblem(str(error)) from None
+    if output is None:
+        sys.stdout.buffer.write(code.encode())
+        sys.stdout.flush()
+        return
+    if output.exists():
+        if any(output.samefile(read) for read in (*opened.files, opened.path) if read):
+            raise FileProblem(f"{output}: it is the SOURCE itself; choose another file.")
+        if not force and not (sys.stdin.isatty() and click.confirm(f"Overwrite {output}?", err=True)):
+            raise FileProblem(f"{output}: it exists; add --force to overwrite it.")
+    write_atomically(output, code)

@@ -1,0 +1,104 @@
+"""`uri-playground match`."""
+
+import io
+import json
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from engine import Trace, limits
+from engine.render.trace import fix_rows, trace_rows
+from engine.render.verdict import LOOKS, uri_line, verdict_line
+from engine.routing.report import report
+from engine.wording import listed
+from playground.cli.output import say, say_rows
+from playground.cli.source import (
+    Options,
+    open_source,
+    require_resources,
+    require_text,
+    source_options,
+    usable_router,
+    warn,
+)
+from playground.workspace.files import FileProblem
+from playground.workspace.sources import best_server
+
+
+@click.command()
+@click.argument("source")
+@click.argument("uris", nargs=-1, metavar="[URI]...")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a URI.")
+@source_options
+def match(source: str, uris: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Say what the server does with each URI, and why.
+
+    URIs given here are traced in full. With none, they are read from standard input, one a line, and each gets one
+    line back.
+
+    \b
+      uri-playground match 'orders://{id}' orders://abc --handler 'get(id: int)'
+      uri-playground match server.py --json < uris.txt
+    """
+    require_text(uris)
+    opened = open_source(source, Options(**options))
+    require_resources(opened)
+    several = len(opened.servers) > 1 and not options["server"]
+    servers = opened.servers if several else [(opened.chosen, opened.workspace.server)]
+    routers = {name: usable_router(opened, server) for name, server in servers}
+    if several:
+        warn(opened.path, None, f"each URI goes to the first of {listed(routers)} that matches it; --server picks one.")
+
+    all_served = True
+    live = not uris and not sys.stdin.seekable()
+    for uri in uris or _with_progress(_standard_input()):
+        name = best_server(routers, uri) if several else opened.chosen
+        trace = routers[name].explain(uri)
+        all_served &= trace.outcome == "served"
+        if as_json:
+            sys.stdout.write(json.dumps(report(trace) | {"server": name} if several else report(trace)) + "\n")
+        else:
+            _describe(trace, name if several else "", in_full=bool(uris))
+        if live:
+            sys.stdout.flush()
+    sys.stdout.flush()
+    sys.exit(0 if all_served else 1)
+
+
+def _describe(trace: Trace, server: str, *, in_full: bool) -> None:
+    glyph, words, role, _ = LOOKS[trace.outcome]
+    where = (f"  on {server}" * bool(server), "dim")
+    say([(f"{glyph} {words:<9}", f"{role} bold"), *uri_line(trace), ("  ", ""), *verdict_line(trace), where])
+    if in_full:
+        say_rows([*trace_rows(trace), *fix_rows(trace.fixes, trace.router.spec)])
+
+
+def _standard_input() -> Iterator[str]:
+    if sys.stdin.isatty():
+        say([("Type URIs, one a line; end with Ctrl+D.", "dim")], sys.stderr)
+    lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
+    for number, line in enumerate(iter(lambda: lines.readline(limits.LINE_LENGTH + 2), ""), 1):
+        if len(line.rstrip("\n")) > limits.LINE_LENGTH:
+            raise FileProblem(f"standard input:{number}: the line is longer than {limits.LINE_LENGTH:,} characters.")
+        if "\0" in line or not (line.isascii() or line.encode(errors="replace").decode() == line):
+            raise FileProblem(f"standard input:{number}: it is not UTF-8 text; save it as UTF-8.")
+        if uri := line.strip():
+            yield uri
+
+
+def _with_progress(uris: Iterator[str]) -> Iterator[str]:
+    if not sys.stderr.isatty() or sys.stdout.isatty():
+        yield from uris
+        return
+    due = time.monotonic() + 0.5
+    try:
+        for count, uri in enumerate(uris):
+            if (now := time.monotonic()) > due:
+                due = now + 0.2
+                click.echo(f"\r{count:,} URIs", nl=False, err=True)
+            yield uri
+    finally:
+        click.echo("\r\x1b[K", nl=False, err=True)

@@ -1,0 +1,100 @@
+"""The SOURCE argument and its options, shared by the commands."""
+
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import click
+
+from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec
+from engine.analysis.check import check_resource
+from engine.analysis.diagnostic_fixes import fixes_of
+from engine.render.template import fault_marks
+from engine.render.text import paint, plain
+from engine.render.trace import fix_line
+from engine.security.rules import RULES
+from playground.cli.output import say
+from playground.workspace.files import FileProblem
+from playground.workspace.model import Workspace
+from playground.workspace.sources import Opened, is_file, open_file
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class Options(NamedTuple):
+    handler: str | None = None
+    exempt: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    server: str | None = None
+
+
+def source_options(command: Command) -> Command:
+    for option in (
+        click.option("--server", metavar="NAME", help="In a file with several servers, the variable that holds one."),
+        click.option(
+            "--allow", type=click.Choice(list(RULES)), multiple=True, help="Switch a rule off for a template."
+        ),
+        click.option("--exempt", metavar="NAME", multiple=True, help="Exempt a template's variable from all rules."),
+        click.option("--handler", metavar="SIGNATURE", help="A template's handler, as 'name(a: int, b: str = \"x\")'."),
+    ):
+        command = option(command)
+    return command
+
+
+def require_text(arguments: Iterable[str]) -> None:
+    for argument in arguments:
+        if argument.encode(errors="replace").decode() != argument:
+            raise click.UsageError(f"{argument!a} is not valid UTF-8; percent-encode such bytes.")
+
+
+def open_source(source: str, options: Options) -> Opened:
+    if is_file(source):
+        if options.handler is not None or options.exempt or options.allow:
+            raise click.UsageError("--handler, --exempt and --allow go with a template; a file has its own.")
+        opened = open_file(Path(source))
+        return opened.choose(options.server) if options.server else opened
+    if options.server:
+        raise click.UsageError("--server goes with a .py file.")
+    require_text([source, options.handler or "", *options.exempt])
+    policy = ResourceSecurity(exempt_params=set(options.exempt))
+    for rule in options.allow:
+        policy = policy.with_rule(RULES[rule], False)
+    resource = ResourceSpec(source, options.handler, policy if policy.changes() else None)
+    return Opened(Workspace(ServerSpec((resource,))))
+
+
+def warn(path: Path | None, line: int | None, message: str) -> None:
+    say([(f"{path}{f':{line}' if line else ''}: ", "bold"), (message, "warn")], sys.stderr)
+
+
+def usable_router(opened: Opened, server: ServerSpec) -> Router:
+    """Report what the SDK would refuse: in a file the other resources go on, and a template alone is unusable."""
+    router = Router.from_spec(server)
+    for position in router.table.refused:
+        resource = router.resources[position]
+        if opened.path:
+            reason = resource.refusals[0].message
+            warn(opened.path, resource.spec.line, f"the SDK would refuse {resource.spec.template[:200]}. {reason}")
+            continue
+        errors = [each for each in check_resource(router, position) if each.severity == "error"]
+        lines = ["The SDK would refuse this resource."]
+        for error in errors[:8]:
+            text = resource.handler_text if error.field == "handler" else resource.spec.template
+            lines += ["", f"  {error.message}"]
+            if error.span and len(text) <= 200:
+                pieces = paint(text, fault_marks([error], error.field))
+                lines += [
+                    "    " + plain(pieces),
+                    "    " + "".join(("^" if r else " ") * len(t) for t, r in pieces).rstrip(),
+                ]
+        lines += [f"  Fix: {plain(fix_line(fix, server))}" for fix in fixes_of(router, errors[0])]
+        raise FileProblem("\n".join(lines))
+    return router
+
+
+def require_resources(opened: Opened) -> None:
+    for note in opened.notes:
+        warn(opened.path, note.line, note.message)
+    if not opened.workspace.server.resources:
+        raise FileProblem(f"{opened.path}: no resource was found in it.")

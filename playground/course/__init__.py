@@ -1,0 +1,1 @@
+"""Courses: exercises as data, judged by the engine."""

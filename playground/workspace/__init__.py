@@ -1,0 +1,1 @@
+"""Workspaces, the sources that they open from, and where they are kept."""

@@ -1,0 +1,52 @@
+"""Reading and writing whole files safely."""
+
+import os
+from pathlib import Path
+
+
+class FileProblem(Exception):
+    """A file or pasted text cannot be used. The message names it, the place and the cause."""
+
+
+def check_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise FileProblem(f"{name}: it is larger than the limit of {limit / 1e6:g} MB.")
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise FileProblem(f"{path}: it is not a regular file.")
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise FileProblem(f"{path}: {getattr(error, 'strerror', error)}.") from None
+    check_size(str(path), len(data), limit)
+    return data
+
+
+def decode_text(name: str, data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FileProblem(f"{name}:{line}: it is not UTF-8 text; save it as UTF-8.") from None
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replace the file in one step, keeping its permissions and any symlink to it."""
+    try:
+        target = path.resolve()
+        temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+        try:
+            with temporary.open("xb") as file:
+                if target.exists():
+                    temporary.chmod(target.stat().st_mode)
+                file.write(text.encode())
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise FileProblem(f"{path}: cannot write it: {getattr(error, 'strerror', error)}.") from None

@@ -1,0 +1,60 @@
+"""The one value that the app edits."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from engine import ResourceSecurity, ResourceSpec, ServerSpec
+
+
+class Workspace(NamedTuple):
+    server: ServerSpec
+    uris: tuple[str, ...] = ()
+    expected: Mapping[str, str] = MappingProxyType({})
+    """The outcome that is pinned to a URI."""
+
+    def with_uris(self, uris: Sequence[str]) -> "Workspace":
+        """Put these URIs first."""
+        first = set(uris)
+        return self._replace(uris=(*uris, *(uri for uri in self.uris if uri not in first)))
+
+    def pinned(self, uri: str, outcome: str | None) -> "Workspace":
+        others = {each: expected for each, expected in self.expected.items() if each != uri}
+        return self._replace(expected=others | ({uri: outcome} if outcome else {}))
+
+
+BOOKSHOP = Workspace(
+    ServerSpec(
+        (
+            ResourceSpec("books://{isbn}", "get_book(isbn: str)"),
+            ResourceSpec("orders://{order_id}", "get_order(order_id: int)"),
+            ResourceSpec("manuals://{+path}{.ext}", "read_manual(path: str, ext: str)"),
+            ResourceSpec("reviews://{isbn}{?limit}{&sort}", 'reviews(isbn: str, limit: int = 10, sort: str = "new")'),
+            ResourceSpec("shelves://browse{/path*}", "browse_shelf(path: list[str])"),
+            ResourceSpec("covers://{isbn}{;width}", "get_cover(isbn: str, width: int)"),
+            ResourceSpec("help://faq{#topic}", "read_faq(topic: str)"),
+            ResourceSpec(
+                "imports://{+source}",
+                "preview(source: str)",
+                ResourceSecurity(exempt_params={"source"}),
+                "/srv/imports",
+            ),
+            ResourceSpec("config://shop", "shop_config()"),
+        ),
+        "Bookshop",
+    ),
+    (
+        "books://978-0441172719",
+        "books://978/extra",
+        "orders://12345",
+        "orders://abc",
+        "manuals://printing/setup.md",
+        "manuals://..%2Fetc/a.md",
+        "reviews://978?sort=top",
+        "shelves://browse/fiction/sci-fi",
+        "covers://978;width=200",
+        "help://faq#returns",
+        "imports://../payroll.csv",
+        "config://shop",
+    ),
+)

@@ -1,0 +1,97 @@
+"""Opening a SOURCE: a workspace file, a server's source, or text of either kind."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from engine import Router, ServerSpec, limits
+from engine.analysis.diagnostic import Diagnostic
+from engine.python_text import UnreadablePython
+from engine.security.sandbox import DiskFolder, ImaginedFolder
+from engine.wording import listed
+from playground.workspace.files import FileProblem, check_size, decode_text, read_bytes
+from playground.workspace.model import Workspace
+
+
+class Opened(NamedTuple):
+    """A workspace and where it came from."""
+
+    workspace: Workspace
+    kind: Literal["scratch", "workspace", "source"] = "scratch"
+    path: Path | None = None
+    text: str = ""
+    """A workspace file's text when it was read or last saved."""
+    notes: Sequence[Diagnostic] = ()
+    servers: Sequence[tuple[str, ServerSpec]] = ()
+    """All the servers of a source file, by their variables' names."""
+    chosen: str = ""
+    files: Sequence[Path] = ()
+    """The source files to watch."""
+
+    def choose(self, name: str) -> "Opened":
+        servers = dict(self.servers)
+        if name not in servers:
+            known = f"it has {listed(servers)}" if servers else "it has none"
+            raise FileProblem(f"{self.path}: there is no server {name}; {known}.")
+        return self._replace(workspace=self.workspace._replace(server=servers[name]), chosen=name)
+
+    def choose_for(self, uris: Sequence[str]) -> "Opened":
+        """Of several servers, take the one that the first URI matches, or comes nearest to."""
+        if len(self.servers) < 2 or not uris:
+            return self
+        routers = {name: Router.from_spec(server) for name, server in self.servers}
+        return self.choose(best_server(routers, uris[0]))
+
+
+def best_server(routers: dict[str, Router], uri: str) -> str:
+    def closeness(name: str) -> float:
+        trace = routers[name].explain(uri)
+        return max((near.miss.agreed for near in trace.nearest), default=0) if trace.index is None else float("inf")
+
+    return max(routers, key=closeness)
+
+
+def is_file(source: str) -> bool:
+    return "{" not in source and "://" not in source and source.lower().endswith((".toml", ".py"))
+
+
+def open_file(path: Path) -> Opened:
+    if path.suffix.lower() == ".py":
+        return _source(str(path), read_bytes(path, limits.SOURCE_BYTES), path)
+    return _workspace(str(path), decode_text(str(path), read_bytes(path, limits.WORKSPACE_BYTES)), path)
+
+
+def open_text(text: str) -> Opened:
+    """Open pasted text of either kind. No file is looked at, and roots are imagined."""
+    text = text.removeprefix("\ufeff")
+    check_size("The pasted text", len(text), limits.SOURCE_BYTES)
+    if re.search(r"(?m)^[ \t]*(?:\[\[(?:resources|uris)\]\]|format[ \t]*=[ \t]*\d)", text):
+        return _workspace("The pasted workspace", text, None)
+    return _source("The pasted source", text, None)
+
+
+def _workspace(name: str, text: str, path: Path | None) -> Opened:
+    from playground.workspace.schema import from_data, parse_toml  # pydantic's models are slow to import.
+
+    folder = DiskFolder(str(path.parent.absolute())) if path else ImaginedFolder()
+    return Opened(from_data(name, parse_toml(name, text), folder, text), "workspace", path, text)
+
+
+def _source(name: str, source: str | bytes, path: Path | None) -> Opened:
+    from engine.source import read_source  # Not needed for a template or a workspace.
+
+    try:
+        servers, notes, files = read_source(source, path)
+    except UnreadablePython as error:
+        place = f":{error.line}" if error.line else ""
+        hint = (
+            "; save it as UTF-8"
+            if isinstance(source, bytes) and re.search("null bytes|decode|UTF-8", str(error))
+            else ""
+        )
+        raise FileProblem(f"{name}{place}: it cannot be read as Python: {error}{hint}.") from None
+    opened = Opened(
+        Workspace(ServerSpec(folder=ImaginedFolder())), "source", path, "", notes, [*servers.items()], "", files
+    )
+    return opened.choose(next(iter(servers))) if servers else opened

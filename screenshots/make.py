@@ -1,0 +1,105 @@
+"""Remakes the screenshots from the real app: `python screenshots/make.py`. The browser's needs Chromium on PATH."""
+
+import asyncio
+import contextlib
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import resvg_py
+from playwright.sync_api import sync_playwright
+
+from playground.app.app import Playground
+from playground.app.start import Start
+from playground.workspace.sources import open_file
+
+HERE = Path(__file__).resolve().parent
+SERVER = """\
+from mcp.server.mcpserver import MCPServer
+
+mcp = MCPServer("warehouse")
+
+
+@mcp.resource("db://{schema}/{table}")
+def describe(schema: str, table: str): ...
+
+
+@mcp.resource("db://{schema}/views")
+def views(schema: str): ...
+
+
+@mcp.resource("docs://{page}")
+def read_page(page: str): ...
+"""
+
+
+class Shot(NamedTuple):
+    name: str
+    keys: tuple[str, ...] = ()
+    size: tuple[int, int] = (120, 36)
+    start: Start = Start()
+    light: bool = False
+
+
+def shots() -> list[Shot]:
+    Path("server.py").write_text(SERVER)
+    opened = open_file(Path("server.py"))
+    debugging = opened._replace(workspace=opened.workspace.with_uris(["docs://guides/setup", "db://sales/views"]))
+    rejected = ("down",) * 7
+    return [
+        Shot("playground", rejected),
+        Shot("small", rejected, (80, 24)),
+        Shot("light", ("down",) * 8, light=True),
+        Shot("debugging", start=Start(debugging)),
+        Shot("export", ("f2", "2")),
+        Shot("build", (*rejected, "f3", *"setup", "tab", *"tar.gz"), (100, 30)),
+        Shot("help", ("f1",)),
+        Shot("course", ("ctrl+l",) * 5 + (*"{?limit}", "ctrl+g"), start=Start(in_course=True)),
+    ]
+
+
+async def take(shot: Shot, folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as state:
+        app = Playground(shot.start._replace(state=Path(state)))
+        async with app.run_test(size=shot.size, notifications=True) as pilot:
+            app.theme = "textual-light" if shot.light else "textual-dark"
+            await pilot.press(*shot.keys)
+            await pilot.pause(0.6)
+            svg = app.export_screenshot()
+    svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL).replace("Fira Code", "DejaVu Sans Mono")
+    png = resvg_py.svg_to_bytes(svg_string=svg.replace("font-family: arial", "font-family: DejaVu Sans"))
+    (folder / f"{shot.name}.png").write_bytes(bytes(png))
+
+
+def take_browser(chromium: str) -> None:
+    command = [sys.executable, "-m", "playground", "serve", "--learn", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
+        try:
+            assert server.stdout is not None
+            page = playwright.chromium.launch(executable_path=chromium).new_page(
+                viewport={"width": 1280, "height": 720}
+            )
+            page.goto(server.stdout.readline().split()[-1])
+            page.wait_for_timeout(2_500)
+            for key in ["Backspace"] * 3 + list("{isbn}"):
+                page.keyboard.press(key)
+            page.wait_for_timeout(800)
+            page.screenshot(path=HERE / "browser.png")
+        finally:
+            server.terminate()
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for shot in shots():
+            asyncio.run(take(shot, HERE))
+    if chromium := shutil.which("chromium"):
+        take_browser(chromium)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+import subprocess
+import sys
+
+import pytest
+
+from playground.workspace.model import Workspace
+from playground.workspace.saving import to_toml
+from tests.support.cases import CORE, FIELD, server_of
+from tests.support.command import COMMAND, records, run
+
+SERVER = """\
+from mcp.server.mcpserver import MCPServer
+
+mcp = MCPServer("blog")
+
+@mcp.resource("blog://{group}/{post}")
+def post(group: str, post: str): ...
+
+@mcp.resource("blog://{group}/totals")
+def totals(group: str): ...
+
+@mcp.resource("media://{item*}")
+def media(item: str): ...
+"""
+
+
+@pytest.fixture
+def server(tmp_path):
+    (file := tmp_path / "server.py").write_text(SERVER)
+    return file
+
+
+@pytest.mark.parametrize("case", CORE + FIELD, ids=lambda case: case["name"][:40])
+def test_every_recorded_case_gives_the_recorded_answer(case, tmp_path):
+    (file := tmp_path / "case.toml").write_text(to_toml(Workspace(server_of(case))), "utf-8")
+    result = run("match", file, "--json", stdin="\n".join(read["uri"] for read in case["reads"]))
+    for read, answer in zip(case["reads"], records(result), strict=True):
+        assert {key: answer.get(key) for key in read} == read
+    assert result.exit_code == (0 if all(read["outcome"] == "served" for read in case["reads"]) else 1)
+    for resource in case["resources"]:
+        assert (f"would refuse {resource['template']}. " in result.stderr) == ("refused" in resource)
+
+
+def test_a_rejection_is_traced_in_full():
+    result = run("match", "manuals://{+path}", "manuals://..%2Fetc")
+    assert result.exit_code == 1
+    assert 'path traversal in path: ".." in ../etc climbs' in result.stdout
+    assert "-32602 Unknown resource: manuals://..%2Fetc" in result.stdout
+
+
+@pytest.mark.parametrize("option", [["--exempt", "p"], ["--allow", "path_traversal"]])
+def test_options_set_the_policy(option):
+    assert run("match", "m://{+p}", "m://../x", *option).exit_code == 0
+
+
+def test_json_is_strict_and_typed():
+    handler = "f(a: float, b: Decimal, c: bytes = b'\\xff', d=LIMIT)"
+    (record,) = records(run("match", "x://{a}/{b}{?c,d}", "x://inf/1.50", "--handler", handler, "--json"))
+    assert record["arguments"] == {"a": "Infinity", "b": "1.50", "c": "b'\\xff'", "d": {"unknown": "LIMIT"}}
+
+
+def test_control_characters_never_reach_the_terminal():
+    for arguments in (
+        ["match", "x://{a}", "x://%1B[2J\x1b\u202e"],
+        ["check", "x://\x1b{a\x1b"],
+        ["match", "x\x1b://{", "x"],
+    ):
+        assert not {"\x1b", "\u202e"} & set(run(*arguments).output)
+
+
+def test_a_uri_list_may_have_a_bom_crlf_and_blank_lines():
+    result = run("match", "x://{a}", "--json", stdin="\ufeffx://é\r\n\r\n  x://b \r\n".encode())
+    assert [record["arguments"] for record in records(result)] == [{"a": "é"}, {"a": "b"}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "message"),
+    [
+        (["match", "x://{p*}", "x://a"], None, "x://{+p}"),
+        (["match", "x://{a}", "x://a", "--handler", "f(b)"], None, "no parameter for {a}"),
+        (["match", "missing.py", "x://a"], None, "missing.py: No such file"),
+        (["match", "x.toml", "--exempt", "a"], None, "go with a template"),
+        (["match", "x://{a}"], b"x://a\nx://\xe9", "standard input:2: it is not UTF-8"),
+        (["match", "x://{a}"], "x://a".encode("utf-16-le"), "not UTF-8"),
+        (["match", "x://{a}"], b"x" * 300_000, "longer than 200,000"),
+        (["match", "x://{a}", "x://\udce9"], None, "not valid UTF-8"),
+        (["export", "x://{a}", "--as", "tests"], None, "no URI to test"),
+        (["check", "no/such/folder"], None, "no such file or folder"),
+        (["x://{a}"], None, "needs a terminal"),
+    ],
+    ids=range(11),
+)
+def test_an_unusable_call_exits_2_with_the_cause(arguments, stdin, message):
+    result = run(*arguments, stdin=stdin)
+    assert result.exit_code == 2
+    assert message in result.stderr
+
+
+def test_a_closed_pipe_ends_quietly(tmp_path):
+    (uris := tmp_path / "uris").write_text("x://a\n" * 50_000)
+    with uris.open() as stdin:
+        process = subprocess.Popen([*COMMAND, "match", "x://{a}", "--json"], stdin=stdin, stdout=-1, stderr=-1)
+    with process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_the_main_job_never_imports_the_sdk():
+    code = "import sys, playground.app.app, playground.web.server, engine.export; assert 'mcp' not in sys.modules"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_export_asks_before_overwriting_and_never_overwrites_its_source(tmp_path, server):
+    out = tmp_path / "out.py"
+    assert run("export", "x://{a}", "-o", out).exit_code == 0
+    assert (run("export", "y://{a}", "-o", out).exit_code, "x://" in out.read_text()) == (2, True)
+    assert (run("export", "y://{a}", "-o", out, "--force").exit_code, "y://" in out.read_text()) == (0, True)
+    server.write_text(valid := SERVER.replace("item*", "item"))
+    assert (run("export", server, "-o", server, "--force").exit_code, server.read_text()) == (2, valid)
+
+
+def test_check_reports_on_the_template_that_loses(server):
+    result = run("check", server, "--json", "--ignore", "unlisted")
+    lost, refused = records(result)
+    assert result.exit_code == 1
+    assert (lost["code"], lost["template"], lost["line"], lost["file"]) == (
+        "unreachable",
+        "blog://{group}/totals",
+        8,
+        str(server),
+    )
+    assert lost["witness"] == "blog://group/totals"
+    assert refused["fixes"][0]["template"] == "media://{+item}"
+    assert f"{server}:11: error: media://{{item*}}: " in run("check", server).stdout
+
+
+def test_check_walks_folders_and_passes_on_notes(tmp_path):
+    (tmp_path / "ok.py").write_text("\n".join(SERVER.split("\n")[:6]))
+    (tmp_path / "pyproject.toml").write_text("[project]")
+    (tmp_path / "legacy.py").write_text("print 'unrelated'")
+    (tmp_path / ".venv").mkdir()
+    (tmp_path / ".venv" / "server.py").write_text(SERVER)
+    result = run("check", tmp_path, "--json")
+    assert (result.exit_code, [record["code"] for record in records(result)]) == (0, ["unlisted"])
+
+
+def test_check_makes_a_workspace_a_regression_test(tmp_path):
+    text = 'format = 1\n[[resources]]\ntemplate = "x://{a}"\n[[uris]]\nuri = "x://a/b"\nexpect = "no_match"\n'
+    (file := tmp_path / "w.toml").write_text(text)
+    assert run("check", file).exit_code == 0
+    file.write_text(text.replace("{a}", "{+a}"))
+    result = run("check", file)
+    assert result.exit_code == 1
+    assert f"{file}:4: error: x://a/b: Expected no_match" in result.stdout
+
+
+def test_several_servers_in_one_file(server):
+    server.write_text(SERVER + "other = MCPServer()\n@other.resource('o://{n}')\ndef o(n: int): ...")
+    assert [r["server"] for r in records(run("match", server, "o://1", "blog://a/b", "--json"))] == ["other", "mcp"]
+    assert records(run("match", server, "o://1", "--json", "--server", "mcp"))[0]["outcome"] == "no_match"
+    assert "pick one with --server" in run("export", server).stderr
+    assert "it has mcp and other" in run("export", server, "--server", "third").stderr
