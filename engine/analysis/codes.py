@@ -53,6 +53,7 @@ GROUPS = {
     ),
     "Templates that may not do what was meant": (
         _code("foreign-placeholder", "warning", "Another dialect's placeholder is literal text.", "x://users/:id"),
+        _code("stray-brace", "warning", "A closing brace closes nothing, and is literal text.", "x://a}"),
         _code("literal-query", "warning", "A written-out query is required and ordered.", "x://find?term={term}"),
         _code("path-like-name", "note", "A variable named like a path stops at a slash.", "x://{path}"),
         _code("encoded-literal", "note", "Literal text matches in two spellings only.", "x://café/{a}"),

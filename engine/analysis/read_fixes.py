@@ -17,6 +17,7 @@ from engine.handlers.registration import why_impossible
 from engine.routing.resource import Resource
 from engine.routing.trace import NearMiss, Trace
 from engine.template.encoding import encode_value
+from engine.template.matcher import stops_of
 from engine.wording import clip, listed, quoted
 
 _MOST_FIXES = 4
@@ -117,7 +118,7 @@ def _for_miss(trace: Trace, near: NearMiss) -> Iterator[Fix]:
         slot = next(slot for slot in tree.slots if slot.variable == miss.variable)
         kept = "slashes" if char == "/" else quoted(char)
         yield from retemplated(f"Use {{+{name}}} to keep {kept}", with_operator(tree, slot, "+"))
-        stops = miss.variable.kind.stops.replace(miss.variable.operator * miss.variable.explode or "\0", "")
+        stops = stops_of(miss.variable)
         escaped = uri[slice(*miss.value)].translate({ord(stop): f"%{ord(stop):02X}" for stop in stops})
         yield Fix(f"Send {quoted(char)} as %{ord(char):02X}", position, uri=splice(uri, miss.value, escaped))
     if miss.kind == "extra":

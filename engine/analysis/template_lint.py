@@ -49,6 +49,10 @@ def _in_literal(part: Text, tree: Tree) -> Iterator[Problem]:
     if found := PLACEHOLDER.search(tree.text, start, end):
         message = f"{quoted(found[0])} is plain text to the SDK; a variable is written in braces."
         yield Problem("foreign-placeholder", message, found.span())
+    elif (brace := tree.text.find("}", start, end)) >= 0:
+        yield Problem(
+            "stray-brace", 'This "}" closes nothing, so it is plain text that a URI must hold.', (brace, brace + 1)
+        )
     elif (encoded := encode_literal(part.text)) != part.text:
         message = (
             f"{quoted(part.text)} matches as written or as {quoted(encoded, 60)}, and not with lower-case escapes."

@@ -129,7 +129,7 @@ class Handler:
         if self.positional and (isinstance(name, int) or name in self.positional):
             return ConversionError(self.positional[0], "it is positional-only, and the SDK passes values by name")
         reasons = dict.fromkeys(e["msg"] for e in (first, *others) if e["loc"][:1] == first["loc"][:1])
-        reason = "; or ".join(text.removeprefix("Input ") for text in list(reasons)[:3])
+        reason = "; or ".join(text.removeprefix("Input ").partition(", unable to")[0] for text in list(reasons)[:3])
         item = next((place for place in within if isinstance(place, int)), None)
         return ConversionError(str(name), reason[:1].lower() + reason[1:], first["type"], item)
 

@@ -6,6 +6,7 @@ from engine.analysis.diagnostic import Diagnostic
 from engine.problems import Field
 from engine.render.text import Line, Mark, Row, paint, variable_roles
 from engine.routing.resource import Resource
+from engine.template.matcher import stops_of
 from engine.template.syntax import Expression, Slot, Tree
 from engine.wording import clip, quoted
 
@@ -48,7 +49,7 @@ def _sentence(slot: Slot, optional: bool) -> str:
         return f'a list, split at "{operator.symbol}"'
     if operator.query:
         return "required here, in this order"
-    return operator.summary + (f"; stops at {' '.join(operator.stops)}" if operator.stops else "")
+    return operator.summary
 
 
 def tree_rows(tree: Tree) -> list[Row]:
@@ -69,6 +70,10 @@ def tree_rows(tree: Tree) -> list[Row]:
             rows.append(
                 Row([branch], [(clip(name), f"{roles[name]} bold"), ("  " + _sentence(slot, name in optional), "")])
             )
+            if name not in optional and (stops := stops_of(slot.variable)):
+                rows.append(
+                    Row([("  " if slot is part.slots[-1] else "│ ", "dim")], [(f"stops at {' '.join(stops)}", "dim")])
+                )
     if tree.text and not tree.slots and not tree.problems:
         rows.append(Row([], [("No variables: a static resource.", "dim")]))
     return rows

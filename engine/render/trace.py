@@ -23,14 +23,20 @@ def labelled(glyph: str, role: str, label: str, lines: Sequence[Line]) -> Iterat
 
 
 def trace_rows(trace: Trace) -> list[Row]:
-    resource = trace.resource
-    rows = list(_stages(trace, resource) if resource else _miss(trace))
-    if error := trace.error:
-        rows += labelled("→", "dim", "client", [[(f"{error.code} ", "bold"), (clip(error.message, 160), "")]])
+    return stage_rows(trace) + client_rows(trace)
+
+
+def stage_rows(trace: Trace) -> list[Row]:
+    rows = list(_stages(trace, trace.resource) if trace.resource else _miss(trace))
     for problem in uri_problems(trace):
         label = "hazard" if any(hazard.kind == problem.code for hazard in trace.hazards) else "warning"
         rows += labelled("!", "warn", label, [[(problem.message, "warn")]])
     return rows
+
+
+def client_rows(trace: Trace) -> list[Row]:
+    lines = [[(f"{error.code} ", "bold"), (clip(error.message, 160), "")]] if (error := trace.error) else []
+    return list(labelled("→", "dim", "client", lines))
 
 
 def fix_line(fix: Fix, server: ServerSpec) -> Line:
@@ -77,7 +83,6 @@ def _stages(trace: Trace, resource: Resource) -> Iterator[Row]:
     yield from labelled("✓", "good", "decode", _decoded(trace, roles) or [[("no values", "dim")]])
     if trace.violation:
         yield from labelled(LOOKS["rejected"].glyph, "bad", "security", [_violation(trace, trace.violation)])
-        yield from labelled("·", "dim", "convert", [[("not reached", "dim")]])
         return
     yield from labelled("✓", "good", "security", [_passed(trace)])
     if trace.arguments is None:
@@ -118,12 +123,12 @@ def _violation(trace: Trace, violation: Violation) -> Line:
     rule, name, item, value, (start, end) = violation
     where = name if item is None else f"{name}[{item}]"
     raw = trace.uri[slice(*trace.culprit)] if trace.culprit else ""
-    part = quoted(value[start:end]) + (f" (sent as {raw})" if raw != value[start:end] else "")
+    sent = f", sent as {raw}," * (raw != value[start:end])
     return [
         (f"{rule.title} ", "bad bold"),
-        (f"in {where}: {part} in ", ""),
+        (f"in {where} = ", ""),
         *paint(value, [((start, end), "mark bad")], (max(start - 40, 0), end + 40)),
-        (f" {rule.reason}", ""),
+        (f": {quoted(value[start:end])}{sent} {rule.reason}", ""),
     ]
 
 

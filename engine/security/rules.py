@@ -65,7 +65,7 @@ RULES = {
             "reject_path_traversal",
             "path traversal",
             _find_climb,
-            "climbs above the starting directory",
+            "climbs above the start",
             "a/../../b",
             "a/../b",
         ),

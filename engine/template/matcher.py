@@ -62,7 +62,7 @@ def _unpacker(variable: Variable) -> Callable[[str], Value | None] | None:
     return unpack_parameter if variable.operator == ";" else None
 
 
-def _stops(variable: Variable) -> str:
+def stops_of(variable: Variable) -> str:
     stops = OPERATORS[variable.operator].stops
     return stops.replace(variable.operator, "") if variable.explode else stops
 
@@ -73,7 +73,7 @@ def _form(variables: list[Variable], literals: tuple[str, ...], pivot: int) -> F
     cuts = [(index, LEFT, literals[index + 1]) for index in range(pivot)]
     cuts += [(index, RIGHT, literals[index]) for index in range(len(variables) - 1, pivot, -1)]
     cuts.append((pivot, REST, ""))
-    steps = (Step(variables[index], side, literal, _stops(variables[index])) for index, side, literal in cuts)
+    steps = (Step(variables[index], side, literal, stops_of(variables[index])) for index, side, literal in cuts)
     return Form(literals[0], literals[-1], tuple(steps))
 
 

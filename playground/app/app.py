@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, partial
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
+from engine.render.text import visible
 from playground.app.screen import MainScreen
 from playground.app.start import Start
 from playground.workspace.state import Settings, state_folder
@@ -42,6 +44,27 @@ class Playground(App[None]):
     def _hang_up(self) -> None:
         self.main.files.close()
         self.exit()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Act on keys strictly in order.
+
+        Textual inserts a typed character at once but runs a bound key, such as Backspace, only after it has bubbled up
+        to the app. Keys that arrive in a burst, as over a network, would overtake each other.
+        """
+        if isinstance(event, events.Paste) and self.screen.has_class("--textual-command-palette"):
+            event.text = visible(event.text)  # The palette's input is Textual's own, and shows what it is given.
+        if not (isinstance(event, events.Key) and not event.is_forwarded and await self._run_binding(event)):
+            await super().on_event(event)
+
+    async def _run_binding(self, key: events.Key) -> bool:
+        self.app_focus = True
+        if self.focused is None or self.focused.check_consume_key(key.key, key.character):
+            return False
+        caught_up = asyncio.Event()
+        if self.focused.call_later(caught_up.set):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(caught_up.wait(), 2)
+        return await self._check_bindings(key.key, priority=True) or await self._check_bindings(key.key)
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         for action in self.main.actions if screen is self.main else ():

@@ -46,7 +46,7 @@ class Lessons:
         session.load(Opened(work), predicting=any(goal.kind == "predict" for goal in exercise.goals))
         self._screen.lesson.scroll_home(animate=False)
         types_uris = exercise.goals[0].kind in ("predict", "find")
-        (self._screen.uris if types_uris else self._screen.editor.template).focus()
+        self._screen.set_focus(self._screen.uris if types_uris else self._screen.editor.template)
 
     def leave(self) -> None:
         self._screen.keeping.flush()

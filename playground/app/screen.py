@@ -94,7 +94,7 @@ class MainScreen(Workbench):
 
     def action_add_resource(self) -> None:
         self.session.add_resource()
-        self.editor.template.focus()
+        self.set_focus(self.editor.template)
 
     def action_remove_resource(self) -> None:
         self.session.remove_resource()
@@ -142,7 +142,8 @@ class MainScreen(Workbench):
 
     def action_side(self) -> None:
         self.toggle_class("other-side")
-        (self.resources if self.has_class("other-side") and self.resources.display else self.editor.template).focus()
+        revealed = self.has_class("other-side") and (self.has_class("narrow") or self.mode == "course")
+        self.set_focus(self.resources if revealed else self.editor.template)
 
     def action_help(self) -> None:
         from playground.app.dialogs.help import HelpDialog

@@ -84,7 +84,6 @@ class Workbench(Screen[None]):
         session, question = self.session, self.question
         self.editor.show(own_diagnostics(session.router, session.position, self.order))
         self.uris.show()
-        self.trace.show()
         self.header.show()
         self.resources.show(self.order)
         self.parse_tree.show(tree_rows(session.resource.tree) if session.resource else [])
@@ -95,7 +94,7 @@ class Workbench(Screen[None]):
         self.resources.styles.height = min(max(len(session.server.resources), 1) + 2, 40)
 
         advice = self._advice if self._advice and self._advice.question == question else None
-        self.trace.fixes.show_fixes((advice and advice.fixes) if self.offers_fixes else ())
+        self.trace.show(advice.fixes if advice and self.offers_fixes else ())
         if question != self._asked:
             self._asked = question
             self._soon.poke()

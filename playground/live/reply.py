@@ -33,6 +33,4 @@ class Reply(NamedTuple):
             return list(labelled("=", "good", "server", [[*said, ("  as predicted", "dim")]]))
         predicted = trace.error and trace.error.code
         cause = _LIKELY_CAUSES.get((predicted, self.code), "the server does not work as the SDK's MCPServer does")
-        return list(
-            labelled("≠", "bad", "server", [said, [(f"differs from the prediction below; perhaps {cause}", "bad")]])
-        )
+        return list(labelled("≠", "bad", "server", [said, [(f"differs from the prediction; perhaps {cause}", "bad")]]))

@@ -44,7 +44,7 @@ def test_every_recorded_case_gives_the_recorded_answer(case, tmp_path):
 def test_a_rejection_is_traced_in_full():
     result = run("match", "manuals://{+path}", "manuals://..%2Fetc")
     assert result.exit_code == 1
-    assert 'path traversal in path: ".." in ../etc climbs' in result.stdout
+    assert 'path traversal in path = ../etc: ".." climbs' in result.stdout
     assert "-32602 Unknown resource: manuals://..%2Fetc" in result.stdout
 
 

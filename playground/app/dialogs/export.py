@@ -3,22 +3,44 @@
 from collections.abc import Callable
 from typing import ClassVar
 
-from rich.syntax import Syntax
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Name, Number, String
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
-from textual.content import Content
-from textual.widgets import Static, Tab, Tabs
+from textual.widgets import Tab, Tabs
 
 from engine.export import FORMS, ExportError, export
-from engine.render.text import visible
+from engine.render.text import Row
 from playground.app import prompts
 from playground.app.dialogs.simple import Dialog, buttons
 from playground.app.files import Files
+from playground.app.panes.rows import RowsView
 from playground.app.session import Session
 
-_PREVIEW_CHARACTERS = 20_000
+_PREVIEW_LINES = 400
+_ROLES = (
+    (Comment, "dim"),
+    (String.Doc, "dim"),
+    (String, "good"),
+    (Number, "var3"),
+    (Keyword, "var1"),
+    (Name.Decorator, "var3"),
+    (Name.Function, "var0 bold"),
+    (Name.Class, "var0 bold"),
+    (Name.Builtin, "var2"),
+)
+
+
+def _highlighted(code: str) -> list[Row]:
+    lines = code.split("\n")
+    rows = [Row([], [])]
+    for kind, text in PythonLexer().get_tokens("\n".join(lines[:_PREVIEW_LINES])):
+        role = next((role for family, role in _ROLES if kind in family), "")
+        first, *others = text.split("\n")
+        rows[-1].body.append((first, role))
+        rows += [Row([], [(other, role)]) for other in others]
+    return rows + [Row([], [("… the rest is saved and copied too", "dim")])] * (len(lines) > _PREVIEW_LINES)
 
 
 class ExportDialog(Dialog[None]):
@@ -36,12 +58,13 @@ class ExportDialog(Dialog[None]):
         super().__init__(classes="tall")
         self._session, self._files, self._on_seen = session, files, on_seen
         self._tabs = Tabs(*(Tab(f"{n} {form.title}", id=name) for n, (name, form) in enumerate(FORMS.items(), 1)))
-        self._preview = Static()
+        self._preview = RowsView(id="code")
         self._code = ""
 
     def compose(self) -> ComposeResult:
-        code = VerticalScroll(self._preview, id="code")
-        yield self.frame("Export", "← → form · Esc closes", self._tabs, code, buttons(copy="c Copy", save="s Save"))
+        yield self.frame(
+            "Export", "← → form · Esc closes", self._tabs, self._preview, buttons(copy="c Copy", save="s Save")
+        )
 
     def action_show(self, form: str) -> None:
         self._tabs.active = form
@@ -55,15 +78,10 @@ class ExportDialog(Dialog[None]):
             self._code = export(session.router, form, [uri for uri in session.workspace.uris if uri])
         except ExportError as error:
             self._code = ""
-            self._preview.update(Content.styled(visible(f"Nothing to export. {error}"), "$text-error"))
+            self._preview.show([Row([], [(f"Nothing to export. {error}", "bad")])])
             return
-        shown = self._code[:_PREVIEW_CHARACTERS] + "\n# … the rest is saved and copied too" * (
-            len(self._code) > _PREVIEW_CHARACTERS
-        )
-        theme = "github-dark" if self.app.current_theme.dark else "default"
-        code = Syntax(shown, "python", theme=theme, background_color="default").highlight(shown)
-        code.style = ""
-        self._preview.update(Content.from_rich_text(code))
+        self._preview.show(_highlighted(self._code))
+        self._preview.scroll_home(animate=False)
         self._on_seen(form)
 
     def action_copy(self) -> None:

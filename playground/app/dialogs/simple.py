@@ -36,7 +36,7 @@ class Dialog(ModalScreen[Result | None]):
         self.finish()
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
+        if self.children and event.screen_offset not in self.children[0].region:
             self.finish()
 
 

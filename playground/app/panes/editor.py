@@ -39,7 +39,11 @@ class TemplateField(Field):
 
 
 class Editor(Vertical):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "step(-1)"), Binding("down", "step(1)")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "step(-1)"),
+        Binding("down", "step(1)"),
+        Binding("enter", "step(1)", priority=True),
+    ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(id="editor", classes="pane")
@@ -77,11 +81,8 @@ class Editor(Vertical):
             rows = [Row([("✓ ", "good")], [("The SDK accepts this resource.", "dim")])]
         self._problems.show(rows)
 
-    def on_input_submitted(self) -> None:
-        self.action_step(1)
-
     def action_step(self, by: int) -> None:
         if by > 0:
             self.screen.focus_next()
         else:
-            self.template.focus()
+            self.screen.set_focus(self.template)

@@ -53,7 +53,7 @@ class ResourceList(RowList):
         self._session.select_resource(index)
 
     def action_activate(self) -> None:
-        self.screen.query_one("#template").focus()
+        self.screen.set_focus(self.screen.query_one("#template"))
 
     def on_click(self, event: events.Click) -> None:
         if (index := self.index_under(event)) is not None:

@@ -72,7 +72,6 @@ class RowsView(LinePainter, can_focus=True):
     """Rows, wrapped."""
 
     _rows: Sequence[Row] = ()
-    _row_at: Sequence[int] = ()
 
     def show(self, rows: Sequence[Row]) -> None:
         if rows != self._rows:
@@ -81,16 +80,9 @@ class RowsView(LinePainter, can_focus=True):
 
     def visible_strips(self, top: int, size: Size) -> Sequence[Strip]:
         base, dark = self.rich_style, self.dark
-        wrapped = [strips_of(row, size.width, base, dark) for row in self._rows]
-        self._row_at = [index for index, strips in enumerate(wrapped) for _ in strips]
-        top = min(top, max(len(self._row_at) - size.height, 0))
-        self.set_line_count(len(self._row_at))
-        return [strip for strips in wrapped for strip in strips][top : top + size.height]
-
-    def row_under(self, event: events.MouseEvent) -> int | None:
-        offset = event.get_content_offset(self)
-        line = offset.y + self.scroll_offset.y if offset is not None else len(self._row_at)
-        return self._row_at[line] if line < len(self._row_at) else None
+        strips = [strip for row in self._rows for strip in strips_of(row, size.width, base, dark)]
+        self.set_line_count(len(strips))
+        return strips[min(top, max(len(strips) - size.height, 0)) :][: size.height]
 
 
 class RowList(LinePainter, can_focus=True):

@@ -1,77 +1,79 @@
-"""The selected URI's trace, with the fixes always in view below it."""
+"""The selected URI's trace. What the client sees, and the fixes, stay in view however little room there is."""
 
 from collections.abc import Sequence
 
 from textual import events
-from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.geometry import Size
+from textual.strip import Strip
 
 from engine.analysis.fix import Fix
 from engine.render.text import Row
-from engine.render.trace import fix_line, trace_rows
-from playground.app.panes.rows import RowsView
+from engine.render.trace import client_rows, fix_line, stage_rows
+from playground.app.panes.rows import LinePainter
 from playground.app.session import Session
+from playground.app.styling import strips_of
 
 
-class FixList(RowsView, can_focus=False):
-    def __init__(self, session: Session) -> None:
-        super().__init__(id="fixes")
-        self._session = session
-        self._fixes: Sequence[Fix] = ()
-
-    def show_fixes(self, fixes: Sequence[Fix] | None) -> None:
-        """None means that they are still being worked out; the space is kept, so that nothing jumps on a key."""
-        self._fixes = fixes or ()
-        self.show(
-            [
-                Row(
-                    [("+ ", "good"), ("F10 or   " if rank else "F4 fix   ", "dim" if rank else "key bold")],
-                    fix_line(fix, self._session.server),
-                )
-                for rank, fix in enumerate(self._fixes)
-            ]
-        )
-        if fixes is not None:
-            self.fit()
-
-    def fit(self) -> None:
-        if self.display != bool(self._fixes):
-            self.display = bool(self._fixes)
-        self.styles.height = max(self.virtual_size.height, 1)
-
-    def on_resize(self) -> None:
-        if self._fixes:
-            self.call_next(self.fit)
-
-    def on_click(self, event: events.Click) -> None:
-        if (index := self.row_under(event)) is not None:
-            self._session.apply(self._fixes[index])
-
-
-class TracePane(Vertical):
+class TracePane(LinePainter, can_focus=True):
     def __init__(self, session: Session) -> None:
         super().__init__(id="trace", classes="pane")
-        self._session = session
-        self._stages = RowsView(id="stages")
-        self.fixes = FixList(session)
         self.border_title = "Trace"
+        self._session = session
         self._shown: object = None
+        self._stages: Sequence[Row] = ()
+        self._replies: Sequence[Row] = ()
+        self._fixes: Sequence[Fix] = ()
+        self._fix_at: dict[int, Fix] = {}
+        self._rewind = False
 
-    def compose(self) -> ComposeResult:
-        yield from (self._stages, self.fixes)
-
-    def show(self) -> None:
+    def show(self, fixes: Sequence[Fix]) -> None:
         session = self._session
         trace, reply = session.trace(), session.replies.get(session.uri)
-        if self._shown == (shown := (trace, reply, session.uri)):
+        if self._shown != (shown := (trace, reply, session.uri)):
+            self._shown, self._rewind = shown, True
+            hint = "Press F9 and say what you expect." if session.uri else "Type a URI above to trace it."
+            self._stages = stage_rows(trace) if trace else [Row([], [(hint, "dim")])]
+            self._replies = [*client_rows(trace), *(reply.rows(trace) if reply else ())] if trace else ()
+        elif fixes == self._fixes:
             return
-        self._shown = shown
-        if trace is None:
-            hint = (
-                "Press F9 and say what you expect; then the trace shows."
-                if session.uri
-                else "Type a URI above to trace it."
-            )
-            self._stages.show([Row([], [(hint, "dim")])])
-        else:
-            self._stages.show([*(reply.rows(trace) if reply else ()), *trace_rows(trace)])
+        self._rewind |= fixes != self._fixes
+        self._fixes = fixes
+        self.repaint()
+
+    def _fix_row(self, rank: int) -> Row:
+        label = ("or (F10) ", "dim") if rank else ("F4 fix   ", "key bold")
+        return Row([("+ ", "good"), label], fix_line(self._fixes[rank], self._session.server))
+
+    def visible_strips(self, top: int, size: Size) -> Sequence[Strip]:
+        def lay_out(row: Row, wrap: bool = True) -> list[Strip]:
+            return strips_of(row, size.width, base, dark, wrap=wrap)
+
+        base, dark = self.rich_style, self.dark
+        stages = [strip for row in self._stages for strip in lay_out(row)]
+        rows = [*((row, None) for row in self._replies), *((self._fix_row(n), f) for n, f in enumerate(self._fixes))]
+        pinned = [(strip, fix) for row, fix in rows for strip in lay_out(row)]
+        if len(stages) + len(pinned) > size.height:
+            # Only the first fix keeps its whole text, and the others show if there is room for them.
+            first = len(self._replies)
+            laid = [[(strip, fix) for strip in lay_out(row, at == first)[:3]] for at, (row, fix) in enumerate(rows)]
+            room = max(size.height - len(stages), sum(map(len, laid[: first + 1])))
+            pinned = [each for strips in laid for each in strips][: min(room, size.height * 2 // 3)]
+
+        hidden = max(len(stages) + len(pinned) - size.height, 0)
+        self.set_line_count(len(stages) + len(pinned))
+        if self._rewind:
+            # The last stage is the one that decided; of a miss, the first lines say most.
+            trace = self._session.trace()
+            top, self._rewind = hidden if trace and trace.resource else 0, False
+            self.scroll_to(y=top, animate=False)
+        in_view = stages[min(top, hidden) :][: size.height - len(pinned)]
+        self._fix_at = {y: fix for y, (_, fix) in enumerate(pinned, len(in_view)) if fix}
+        return in_view + [strip for strip, _ in pinned]
+
+    def on_resize(self) -> None:
+        self._rewind = True
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and event.chain == 1 and (fix := self._fix_at.get(offset.y)):
+            self._session.apply(fix)

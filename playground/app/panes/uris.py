@@ -116,7 +116,7 @@ class UriList(TextArea, LinePainter):
     def visible_strips(self, top: int, size: Size) -> Sequence[Strip]:
         uris = (self._session.workspace.uris or ("",))[top : top + size.height]
         room = max(size.width - _GUTTER, 2)
-        column = min(max(map(len, uris), default=0) // 6 * 6 + 8, room * 3 // 5)
+        column = min(max(map(len, uris), default=0) // 4 * 4 + 6, room * 3 // 5)
         base, dark = self.rich_style, self.dark
         current = base + style_of("current", dark)
         strips = []

@@ -1,0 +1,25 @@
+"""Prints the table. Name some of the parts to run only those."""
+
+import os
+import platform
+import sys
+
+from benchmarks import app, command_line, library, room
+
+PARTS = (
+    library.matching,
+    library.reading,
+    app.starting,
+    app.typing,
+    command_line.one_match,
+    command_line.streaming,
+    command_line.checking,
+    room.room,
+)
+
+print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
+print("| Work | uri-playground | Baseline | Result | Target |\n|---|---|---|---|---|")
+for part in PARTS:
+    if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+        for *cells, target, met in part():
+            print(f"| {' | '.join(map(str, cells))} | {target}{'' if met else ' **missed**'} |", flush=True)

@@ -1,0 +1,89 @@
+"""Whole processes."""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from benchmarks.row import PLAYGROUND, Row, duration, faster
+
+_SHAPES = (
+    ("{name}://{{id}}", "id: int"),
+    ("api://{{tenant}}/{name}/{{id}}", "tenant: str, id: UUID"),
+    ("api://{{tenant}}/{name}{{?page,sort}}", 'tenant: str, page: int = 1, sort: Literal["new", "top"] = "new"'),
+    ("files://{name}/{{+path}}", "path: str"),
+    ("logs://{{day}}/{name}{{.ext}}", "day: date, ext: str"),
+)
+_IMPORTS = (
+    "from datetime import date\nfrom typing import Literal\nfrom uuid import UUID\n"
+    "from mcp.server.mcpserver import MCPServer\n"
+)
+
+
+def server_source(count: int) -> str:
+    """Write a server of mixed shapes, in which every fiftieth template is shadowed."""
+    lines = [_IMPORTS, 'mcp = MCPServer("big", log_level=None)']
+    for number in range(count):
+        template, parameters = _SHAPES[number % len(_SHAPES)]
+        if number % 50 == 49:
+            template, parameters = f"files://thing{number - 1}/{{{{year}}}}/index", "year: int"
+        lines.append(f'@mcp.resource("{template.format(name=f"thing{number}")}")\ndef read_{number}({parameters}): ...')
+    return "\n".join(lines)
+
+
+def _seconds(command: Sequence[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+    return time.perf_counter() - start
+
+
+def one_match() -> Iterator[Row]:
+    ours = [PLAYGROUND, "match", "orders://{id}", "orders://12", "--handler", "get(id: int)"]
+    rounds = [(_seconds(ours), _seconds([sys.executable, "-c", "import mcp.shared.uri_template"])) for _ in range(9)]
+    mine, theirs = (median(times) for times in zip(*rounds, strict=True))
+    yield faster("one `uri-playground match`, against importing the SDK", mine, theirs, 3)
+
+
+def checking() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "server.py")).write_text(server_source(1_000))
+        timed = f"{_IMPORTS}import time, runpy; t = time.perf_counter(); runpy.run_path({str(file)!r}); print(time.perf_counter() - t)"
+        theirs = median(json.loads(subprocess.check_output([sys.executable, "-c", timed])) for _ in range(3))
+        ours = median(_seconds([PLAYGROUND, "check", str(file)]) for _ in range(3))
+    yield faster("`check` of 1,000 templates, whole process, against only registering them", ours, theirs, 1)
+
+
+def _stream(count: int) -> tuple[float, int]:
+    rng = random.Random(3)
+    shapes = ["orders://{}"] * 7 + ["orders://{}/x", "orders://n{}", "orders://..%2F{}"]
+    with tempfile.TemporaryFile("w+") as uris:
+        uris.writelines(rng.choice(shapes).format(rng.randrange(10**9)) + "\n" for _ in range(count))
+        uris.seek(0)
+        command = [PLAYGROUND, "match", "orders://{id}", "--handler", "get(id: int)", "--json"]
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(command, stdin=uris, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+        return time.perf_counter() - start, peak
+
+
+def streaming() -> Iterator[Row]:
+    (small, small_peak), (large, peak) = _stream(100_000), _stream(1_000_000)
+    yield Row(
+        "`match --json` of 1,000,000 URIs, 30% failing, against 100,000",
+        f"{duration(large)}, {peak / 1e6:.0f} MB",
+        f"{duration(small)}, {small_peak / 1e6:.0f} MB",
+        f"{large / small:.1f}x the time",
+        "linear, < 100 MB",
+        large / small < 11 and peak < 100e6,
+    )

@@ -1,0 +1,109 @@
+import pytest
+
+from playground.workspace.sources import open_file
+from tests.support.driver import running, scratch
+
+WORKSPACE = '# Mine.\nformat = 1\n\n[[resources]]\ntemplate = "x://{a}"\nroot = "docs"\n'
+SERVER = """\
+from mcp.server.mcpserver import MCPServer
+mcp, admin = None, None
+mcp = MCPServer("wiki")
+admin = MCPServer("admin")
+@admin.resource("admin://{key}")
+def key(key: str): ...
+@mcp.resource("wiki://{page}")
+def page(page: str): ...
+@mcp.resource(somewhere())
+def other(): ...
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shop.uris.toml").write_text(WORKSPACE)
+    (tmp_path / "server.py").write_text(SERVER)
+    return tmp_path
+
+
+async def test_saving_keeps_comments_and_the_file_is_the_next_start(folder):
+    async with running(open_file(folder / "shop.uris.toml")) as user:
+        await user.type("/b")
+        assert "edited" in user.pane("#header")
+        await user.press("ctrl+s")
+        await user.is_told("Saved")
+        assert "edited" not in user.pane("#header")
+    assert (
+        (folder / "shop.uris.toml")
+        .read_text()
+        .startswith(WORKSPACE.replace("{a}", "{a}/b").replace("1\n", '1\nname = "playground"\n', 1))
+    )
+    async with running() as user:
+        assert "shop.uris.toml" in user.pane("#header")
+
+
+async def test_a_file_that_changed_on_disk_is_not_overwritten_unasked(folder):
+    file = folder / "shop.uris.toml"
+    (folder / "sub").mkdir()
+    async with running(open_file(file)) as user:
+        file.write_text(theirs := WORKSPACE + "# Theirs.\n")
+        await user.press("b", "ctrl+s")
+        await user.click_on("Save under another name")
+        await user.sees("Save the workspace")
+        await user.press("ctrl+u")
+        await user.type("sub/copy\n")
+        await user.is_told("Saved")
+    assert file.read_text() == theirs
+    assert open_file(folder / "sub" / "copy.toml").workspace.server.resources[0][::3] == ("x://{a}b", "../docs")
+
+
+async def test_unsaved_work_comes_back_after_a_quit_and_after_opening_something_else(folder):
+    async with running(scratch("x://{a}", "x://1")) as user:
+        await user.type("/mine")
+    async with running() as user:
+        assert (user.pane("#template"), user.session.uri) == ("x://{a}/mine", "x://1")
+        await user.press("!", "ctrl+o")
+        await user.click_on("shop.uris.toml")
+        await user.sees("shop.uris.toml", "#header")
+        await user.press("ctrl+o")
+        await user.click_on("Unsaved: playground")
+        await user.sees("x://{a}/mine!", "#template")
+
+
+async def test_opening_a_file_says_when_it_has_unsaved_work(folder):
+    async with running(open_file(folder / "shop.uris.toml")) as user:
+        await user.press("b")
+    async with running(open_file(folder / "shop.uris.toml")) as user:
+        await user.is_told("unsaved work on shop.uris.toml")
+
+
+async def test_a_broken_file_leaves_the_work_as_it_is(folder):
+    (folder / "new.toml").write_text("format = 7")
+    async with running(scratch("x://{a}")) as user:
+        await user.press("ctrl+o")
+        await user.click_on("A file, by its path")
+        await user.sees("never run")
+        await user.type("new.toml\n")
+        await user.is_told("it has format 7")
+        assert user.pane("#template") == "x://{a}"
+
+
+async def test_a_source_opens_on_the_cause_reloads_on_save_and_is_never_written(folder):
+    file, uris = folder / "server.py", ["wiki://a/b"]
+    opened = open_file(file).choose_for(uris)
+    async with running(opened._replace(workspace=opened.workspace.with_uris(uris)), (80, 24)) as user:
+        await user.sees("Use {+page} to keep slashes", "#trace")
+        assert "line 9: The URI somewhere() is only known when the file runs" in user.pane("#banner")
+        file.write_text("def broken(:")
+        await user.is_told("server.py:1: it cannot be read as Python")
+        file.write_text(mended := SERVER.replace("{page}", "{+page}"))
+        await user.sees("page(page='a/b')", "#uris")
+        await user.press("f2", "2", "s")
+        await user.sees("Save the export")
+        await user.press("enter")
+        await user.is_told("never written to")
+        await user.press("escape")
+        await user.command("Switch server")
+        await user.click_on("admin  1 resource")
+        await user.sees("admin://{key}", "#template")
+    assert file.read_text() == mended
