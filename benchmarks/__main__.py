@@ -1,9 +1,12 @@
 """Prints the table. Name some of the parts to run only those."""
 
+import compileall
 import os
 import platform
 import sys
 
+import engine
+import playground
 from benchmarks import app, command_line, library, room
 
 PARTS = (
@@ -16,6 +19,10 @@ PARTS = (
     command_line.checking,
     room.room,
 )
+
+# An install compiles the baselines, so a checkout is given the same start.
+for folder in (*engine.__path__, *playground.__path__):
+    compileall.compile_dir(folder, quiet=1)
 
 print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
 print("| Work | uri-playground | Baseline | Result | Target |\n|---|---|---|---|---|")

@@ -55,7 +55,8 @@ def one_match() -> Iterator[Row]:
 def checking() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "server.py")).write_text(server_source(1_000))
-        timed = f"{_IMPORTS}import time, runpy; t = time.perf_counter(); runpy.run_path({str(file)!r}); print(time.perf_counter() - t)"
+        clock = "from time import perf_counter as now\nimport runpy\nstart = now()"
+        timed = f"{_IMPORTS}{clock}\nrunpy.run_path({str(file)!r})\nprint(now() - start)"
         theirs = median(json.loads(subprocess.check_output([sys.executable, "-c", timed])) for _ in range(3))
         ours = median(_seconds([PLAYGROUND, "check", str(file)]) for _ in range(3))
     yield faster("`check` of 1,000 templates, whole process, against only registering them", ours, theirs, 1)

@@ -1,7 +1,6 @@
 """Remakes the screenshots from the real app: `python screenshots/make.py`. The browser's needs Chromium on PATH."""
 
 import asyncio
-import contextlib
 import re
 import shutil
 import subprocess
@@ -18,23 +17,6 @@ from playground.app.start import Start
 from playground.workspace.sources import open_file
 
 HERE = Path(__file__).resolve().parent
-SERVER = """\
-from mcp.server.mcpserver import MCPServer
-
-mcp = MCPServer("warehouse")
-
-
-@mcp.resource("db://{schema}/{table}")
-def describe(schema: str, table: str): ...
-
-
-@mcp.resource("db://{schema}/views")
-def views(schema: str): ...
-
-
-@mcp.resource("docs://{page}")
-def read_page(page: str): ...
-"""
 
 
 class Shot(NamedTuple):
@@ -46,8 +28,7 @@ class Shot(NamedTuple):
 
 
 def shots() -> list[Shot]:
-    Path("server.py").write_text(SERVER)
-    opened = open_file(Path("server.py"))
+    opened = open_file(HERE.parent / "docs" / "examples" / "server.py")
     debugging = opened._replace(workspace=opened.workspace.with_uris(["docs://guides/setup", "db://sales/views"]))
     rejected = ("down",) * 7
     return [
@@ -62,7 +43,7 @@ def shots() -> list[Shot]:
     ]
 
 
-async def take(shot: Shot, folder: Path) -> None:
+async def take(shot: Shot) -> None:
     with tempfile.TemporaryDirectory() as state:
         app = Playground(shot.start._replace(state=Path(state)))
         async with app.run_test(size=shot.size, notifications=True) as pilot:
@@ -72,7 +53,7 @@ async def take(shot: Shot, folder: Path) -> None:
             svg = app.export_screenshot()
     svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL).replace("Fira Code", "DejaVu Sans Mono")
     png = resvg_py.svg_to_bytes(svg_string=svg.replace("font-family: arial", "font-family: DejaVu Sans"))
-    (folder / f"{shot.name}.png").write_bytes(bytes(png))
+    (HERE / f"{shot.name}.png").write_bytes(bytes(png))
 
 
 def take_browser(chromium: str) -> None:
@@ -94,9 +75,8 @@ def take_browser(chromium: str) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        for shot in shots():
-            asyncio.run(take(shot, HERE))
+    for shot in shots():
+        asyncio.run(take(shot))
     if chromium := shutil.which("chromium"):
         take_browser(chromium)
 

@@ -24,7 +24,7 @@ def fixes_of(router: Router, diagnostic: Diagnostic) -> list[Fix]:
     # The rival was the first to match the witness, so the two of them decide it after the move as well.
     other = router.resources[rival]
     swapped = Table([resource, other])
-    winners = [next((index for index, _ in swapped.matches(each)), None) for each in (uri, sample_uri(other.template))]
+    winners = [winner[0] for each in (uri, sample_uri(other.template)) if (winner := swapped.winner(each))]
     if diagnostic.harmless or rival > position or winners != [0, 1]:
         return []
     return [Fix(f"Put it before {clip(other.spec.template, 60)}", position, move_to=rival)]

@@ -8,12 +8,11 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from engine.template.encoding import encode_literal
+from engine.template.encoding import ENCODED
 from engine.template.syntax import Tree
 
 _ANY, _ANY_SEGMENTS = "\0", "\1"
 _DEPTH, _WIDTH = 16, 48
-_UNCERTAIN = re.compile(r"[^!-~]|[\"<>\\^`{|}]")
 
 
 def _outline(tree: Tree) -> str:
@@ -21,7 +20,7 @@ def _outline(tree: Tree) -> str:
     outline = ""
     for literal, slot in zip(tree.literals, (*tree.path_slots, None), strict=True):
         fixed, *query = re.split("[?#]", literal, maxsplit=1)
-        outline += fixed if encode_literal(fixed) == fixed else _UNCERTAIN.sub(_ANY, fixed)
+        outline += ENCODED.sub(_ANY, fixed)
         if query or slot is None:
             break
         variable = slot.variable

@@ -59,7 +59,7 @@ def shadowing(router: Router, keep_going: Callable[[], bool] = lambda: True) -> 
 
 
 def _winner(router: Router, uri: str) -> int | None:
-    return next((position for position, _ in router.table.matches(uri)), None)
+    return winner[0] if (winner := router.table.winner(uri)) else None
 
 
 def _taker(router: Router, position: int, uri: str | None) -> int | None:

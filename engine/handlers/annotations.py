@@ -1,6 +1,7 @@
 """Annotations and defaults, built from their syntax and the table of known names."""
 
 import ast
+import warnings
 from typing import Any, Union
 
 from engine import limits
@@ -94,7 +95,8 @@ def build_value(node: ast.expr, enums: Enums) -> Any:
             "value-type",
         ):
             named = {k.arg or "**": _keyword(k, enums) for k in keywords}
-            return known.load()(*(build_value(argument, enums) for argument in arguments), **named)
+            with warnings.catch_warnings(action="ignore"):
+                return known.load()(*(build_value(argument, enums) for argument in arguments), **named)
         case ast.Attribute(ast.Name(owner), member) if owner in enums and member in enums[owner].__members__:
             return enums[owner][member]
         case ast.List(items):

@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -91,9 +91,9 @@ class Handler:
         return None
 
     @cached_property
-    def _validate(self) -> Callable[..., dict[str, Any]]:
-        """Have `validate_call`, which the SDK uses, wrap a stand-in that returns its arguments."""
-        from pydantic import validate_call  # Only commands that convert pay for this import.
+    def _validate(self) -> Callable[[dict[str, Any]], dict[str, Any]]:
+        """Build the validator that the SDK's `validate_call` builds, around a stand-in that returns its arguments."""
+        from pydantic import TypeAdapter  # Only commands that convert pay for this import.
 
         def stand_in(*args: Any, **kwargs: Any) -> dict[str, Any]:
             return dict(zip(self.positional, args, strict=False)) | kwargs if args else kwargs
@@ -105,15 +105,15 @@ class Handler:
         stand_in.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         stand_in.__annotations__ = {p.name: p.annotation for p in parameters if p.annotation is not EMPTY}
         with warnings.catch_warnings(action="ignore"):
-            return validate_call(stand_in)
+            return TypeAdapter[Any](stand_in).validator.validate_python  # type: ignore[arg-type]
 
-    def convert(self, values: Mapping[str, object]) -> dict[str, Any]:
+    def convert(self, values: dict[str, Any]) -> dict[str, Any]:
         """Give the arguments that the handler receives, defaults included and the Context left out."""
         validate = self._validate
         try:
             if self.context is None:
-                return validate(**values)
-            arguments = validate(**{**values, self.context: None})
+                return validate(values)
+            arguments = validate({**values, self.context: None})
         except Exception as error:  # noqa: BLE001  A constraint that does not suit its type raises TypeError.
             raise self._reworded(error) from None
         arguments.pop(self.context, None)

@@ -10,9 +10,9 @@ from engine.handlers.handler import Handler, Parameter
 from engine.handlers.registration import handler_problems, name_problems, possible_context
 from engine.handlers.signature import InvalidSignature, read_signature
 from engine.problems import Problem
-from engine.routing.index import literal_pieces
+from engine.routing.index import Piece, literal_pieces
 from engine.routing.spec import ResourceSpec
-from engine.template.encoding import encode_literal
+from engine.template.encoding import ENCODED
 from engine.template.parser import parse
 from engine.template.syntax import Text, Tree
 from engine.template.uri_template import UriTemplate
@@ -49,13 +49,13 @@ class Resource:
         return possible_context(self.tree, self.handler) if self.handler else None
 
     @cached_property
-    def pieces(self) -> frozenset[str]:
+    def pieces(self) -> frozenset[Piece]:
         return literal_pieces(self.tree)
 
     @cached_property
     def needs_encoding(self) -> bool:
         """Whether its literals have a second, percent-encoded spelling."""
-        return any(isinstance(part, Text) and encode_literal(part.text) != part.text for part in self.tree.parts)
+        return any(isinstance(part, Text) and ENCODED.search(part.text) for part in self.tree.parts)
 
 
 @lru_cache(maxsize=256)

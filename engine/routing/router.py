@@ -89,11 +89,11 @@ class Router:
 
     def explain(self, uri: str) -> Trace:
         """Follow a URI through every stage, calling no handler."""
-        trace = Trace(self, uri)
-        for trace.index, values in self.table.matches(uri):
-            trace.values = values
-            self._decide(trace, self.resources[trace.index], values)
-            break
+        if (winner := self.table.winner(uri)) is None:
+            return Trace(self, uri)
+        index, values = winner
+        trace = Trace(self, uri, "served", index, self.resources[index], values)
+        self._decide(trace, self.resources[index], values)
         return trace
 
     def explain_all(self, uris: Iterable[str]) -> Verdicts:
@@ -117,7 +117,7 @@ class Router:
         if trace.unknown:
             trace.outcome = "unknown"
             return
-        trace.outcome, trace.arguments = "served", arguments
+        trace.arguments = arguments
         if resource.spec.root is not None and resource.tree.path_slots:
             try:
                 parts = path_arguments(resource.tree, arguments)
@@ -134,8 +134,8 @@ class Router:
         handler, function = resource.handler, resource.function
         if handler is None or function is None:
             raise TypeError(f"{resource.spec.template} was given as text and has no function to call; use explain().")
-        named = {**arguments, handler.context: context} if handler.context else dict(arguments)
-        positional = [named.pop(name) for name in handler.positional]
+        named = {**arguments, handler.context: context} if handler.context else arguments
+        positional = [named.pop(name) for name in handler.positional] if handler.positional else ()
         try:
             if handler.is_async:
                 return await function(*positional, **named)

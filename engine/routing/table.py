@@ -1,7 +1,7 @@
 """The order in which the SDK looks for a resource."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from engine import limits
@@ -41,31 +41,31 @@ class Table:
     def _index(self) -> LiteralIndex:
         return LiteralIndex([self._resources[position].pieces for position in self.templates])
 
-    def _candidates(self, uri: str) -> list[int]:
+    def _candidates(self, uri: str) -> Iterable[int]:
         if len(uri) > limits.URI_LENGTH:
             return []
         self._lookups += 1
         if len(self.templates) <= _FEW or self._lookups < _INDEX_AFTER:
             return self.templates
-        return [self.templates[rank] for rank in self._index.candidates(uri)]
+        return map(self.templates.__getitem__, self._index.candidates(uri))
 
-    def matches(self, uri: str) -> Iterator[tuple[int, Values]]:
-        """Yield every resource that matches, the winner first."""
+    def winner(self, uri: str) -> tuple[int, Values] | None:
+        """Give the position of the resource that gets the URI, and its values."""
         if uri in self.statics:
-            yield self.statics[uri], {}
+            return self.statics[uri], {}
         encoded = self.encoded_statics.get(uri)
-        passed_over = []
         for position in self._candidates(uri):
             resource = self._resources[position]
-            if (values := resource.template.match(uri)) is None:
-                continue
-            if encoded is not None and resource.needs_encoding:
-                passed_over.append((position, values))
-            else:
-                yield position, values
-        if encoded is not None:
-            yield encoded, {}
-        yield from passed_over
+            if (values := resource.template.match(uri)) is not None and (
+                encoded is None or not resource.needs_encoding
+            ):
+                return position, values
+        return None if encoded is None else (encoded, {})
+
+    def matching(self, uri: str) -> list[int]:
+        """List every resource that the URI would match by itself."""
+        statics = (table[uri] for table in (self.statics, self.encoded_statics) if uri in table)
+        return [*statics, *(at for at in self._candidates(uri) if self._resources[at].template.match(uri) is not None)]
 
     @cached_property
     def _by_text(self) -> list[tuple[str, int]]:

@@ -44,6 +44,7 @@ class Trace:
     outcome: Outcome = "no_match"
     index: int | None = None
     """The position of the resource that decided."""
+    resource: Resource | None = None
     values: Values | None = None
     """Matched and decoded."""
     violation: Violation | None = None
@@ -54,10 +55,6 @@ class Trace:
     path: PurePath | None = None
     """What `safe_join` returned."""
     escape: str | None = None
-
-    @property
-    def resource(self) -> Resource | None:
-        return None if self.index is None else self.router.resources[self.index]
 
     @property
     def template(self) -> str | None:
@@ -118,7 +115,7 @@ class Trace:
     @cached_property
     def also(self) -> list[int]:
         """The positions of the other resources that match and never get the URI."""
-        return [index for index, _ in self.router.table.matches(self.uri) if index != self.index]
+        return [index for index in self.router.table.matching(self.uri) if index != self.index]
 
     @cached_property
     def nearest(self) -> list[NearMiss]:

@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote
 from engine.problems import Span
 
 _RESERVED = ":/?#[]@!$&'()*+,;="
+ENCODED = re.compile(rf"[^A-Za-z0-9._~%{re.escape(_RESERVED)}-]")
+"""A character that `encode_literal` changes."""
 _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f][0-9A-Fa-f])")
 _TRIPLET = re.compile(r"(%[0-9A-Fa-f]{2})")
 _ASCII_OR_MULTIBYTE = re.compile(r"%[0-7][0-9A-Fa-f]|(?:%[89A-Fa-f][0-9A-Fa-f])+")

@@ -51,13 +51,14 @@ class Playground(App[None]):
         Textual inserts a typed character at once but runs a bound key, such as Backspace, only after it has bubbled up
         to the app. Keys that arrive in a burst, as over a network, would overtake each other.
         """
+        if isinstance(event, events.AppBlur):
+            return  # A browser starts blurred, and Textual can then lose the focus, and the keys with it, for good.
         if isinstance(event, events.Paste) and self.screen.has_class("--textual-command-palette"):
             event.text = visible(event.text)  # The palette's input is Textual's own, and shows what it is given.
         if not (isinstance(event, events.Key) and not event.is_forwarded and await self._run_binding(event)):
             await super().on_event(event)
 
     async def _run_binding(self, key: events.Key) -> bool:
-        self.app_focus = True
         if self.focused is None or self.focused.check_consume_key(key.key, key.character):
             return False
         caught_up = asyncio.Event()

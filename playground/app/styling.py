@@ -41,7 +41,9 @@ def style_of(roles: str, dark: bool) -> Style:
 
 def rich_text(line: Line, dark: bool) -> Text:
     """Make users' text safe for any widget: never markup, and with nothing that a terminal would act on."""
-    return Text.assemble(*((visible(text), style_of(roles, dark)) for text, roles in line), no_wrap=True, end="")
+    return Text.assemble(
+        *((visible(text), style_of(roles, dark)) for text, roles in line), no_wrap=True, overflow="ignore", end=""
+    )
 
 
 def width_of(line: Line) -> int:
@@ -62,7 +64,7 @@ def _laid_out(
     indent = width_of(list(lead))
     if not wrap or width - indent < 4:
         return [Strip.join([whole.crop(0, width - 1), strip_of([("…", "dim")], base, dark)])]
-    lines = rich_text(list(body), dark).wrap(_MEASURER, width - indent, no_wrap=False)
+    lines = rich_text(list(body), dark).wrap(_MEASURER, width - indent, overflow="fold", no_wrap=False)
     leads = [list(lead), *[[(" " * indent, "")]] * (len(lines) - 1)]
     return [
         Strip.join([strip_of(start, base, dark), Strip(line.render(_MEASURER)).apply_style(base)]).adjust_cell_length(

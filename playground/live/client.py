@@ -173,5 +173,6 @@ class Connection:
 
     async def close(self) -> None:
         if self._holder:
-            self._holder.cancel()
+            if not self._holder.cancelling():  # A second cancel would cut the SDK's own shutdown short.
+                self._holder.cancel()
             await asyncio.wait([self._holder], timeout=6)

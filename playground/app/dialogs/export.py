@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Name, Number, String
+from pygments.token import Comment, Keyword, Name, Number, String, is_token_subtype
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -36,7 +36,7 @@ def _highlighted(code: str) -> list[Row]:
     lines = code.split("\n")
     rows = [Row([], [])]
     for kind, text in PythonLexer().get_tokens("\n".join(lines[:_PREVIEW_LINES])):
-        role = next((role for family, role in _ROLES if kind in family), "")
+        role = next((role for family, role in _ROLES if is_token_subtype(kind, family)), "")
         first, *others = text.split("\n")
         rows[-1].body.append((first, role))
         rows += [Row([], [(other, role)]) for other in others]

@@ -36,7 +36,7 @@ class Dialog(ModalScreen[Result | None]):
         self.finish()
 
     def on_click(self, event: events.Click) -> None:
-        if self.children and event.screen_offset not in self.children[0].region:
+        if self.children and not self.children[0].region.contains(*event.screen_offset):
             self.finish()
 
 

@@ -1,0 +1,160 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from benchmarks.terminal import Terminal
+from playground.live.target import Target
+from tests.support.command import COMMAND, run
+from tests.support.driver import running
+
+SERVER = (sys.executable, str(Path(__file__).parents[1] / "support" / "live_server.py"))
+HEADERS = {"Authorization": "Bearer open-sesame"}
+PATIENT, IMPATIENT = 20, 1
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def url():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    server = subprocess.Popen([*SERVER, str(port)], start_new_session=True)
+    for _ in range(400):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            break
+        time.sleep(0.05)
+    yield f"http://127.0.0.1:{port}/mcp"
+    with suppress(ProcessLookupError):
+        os.killpg(server.pid, signal.SIGKILL)
+    server.wait()
+
+
+@pytest.fixture(params=["stdio", "http"])
+def target(request):
+    return (
+        Target(SERVER, {}, PATIENT)
+        if request.param == "stdio"
+        else Target(request.getfixturevalue("url"), HEADERS, PATIENT)
+    )
+
+
+def survivors(processes):
+    _, alive = psutil.wait_procs(processes, timeout=8)
+    return [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+
+
+async def read(user, uri):
+    await user.pilot.click("#uris", offset=(5, 1))
+    await user.press("end", "enter")
+    await user.type(uri)
+    await user.press("ctrl+r")
+
+
+async def test_lists_completions_and_reads(target, folder):
+    async with running(live=target) as user:
+        await user.sees("6 resources", "#banner")
+        assert "not on the wire" in user.pane("#banner")
+        await user.click_on("4 orders://")
+        await user.press("f3")
+        await user.sees("(→ takes the first): 1001, 1002, 2001")
+        await user.type("1")
+        await user.until(lambda: user.pane("Field") == "1001")
+        await user.press("right", "enter")
+        await user.sees("orders://1001", "#uris")
+        assert not (folder / "reads.log").exists()
+
+        await user.press("ctrl+r")
+        await user.sees("= server served [/b]␛ contents of orders://1001 as predicted", "#trace")
+        await read(user, "orders://abc")
+        await user.sees("≠ server -32603 Error creating resource", "#trace")
+        assert "≠ server differs" in user.pane("#uris")
+        await user.retype("#handler", "order(id: int)")
+        assert "= server -32603" in user.pane("#trace")
+        assert (folder / "reads.log").read_text().split() == ["orders://1001", "orders://abc"]
+
+
+@pytest.mark.parametrize(("fault", "message"), [("hang", "No reply within 1 seconds"), ("die", "✗ The ")])
+async def test_a_server_that_hangs_or_dies(target, fault, message):
+    before = set(psutil.Process().children(recursive=True))
+    async with running(live=target) as user:
+        await user.sees("6 resources", "#banner")
+        object.__setattr__(target, "timeout", IMPATIENT)
+        await read(user, f"fault://{fault}")
+        await user.type("!")
+        assert f"fault://{fault}!" in user.pane("#uris")
+        await user.sees(message, "#banner")
+        over_stdio = target.address == SERVER
+        assert ("out of cheese" in user.pane("#banner")) == (over_stdio and fault == "die")
+        started = set(psutil.Process().children(recursive=True)) - before if over_stdio else set()
+        assert len(started) == (3 if over_stdio and fault == "hang" else 0)
+    assert survivors(started) == []
+
+
+async def test_a_server_that_prints_junk():
+    async with running(live=(target := Target(SERVER, {}, PATIENT))) as user:
+        await user.sees("6 resources", "#banner")
+        object.__setattr__(target, "timeout", IMPATIENT)
+        await read(user, "fault://junk")
+        await user.sees("it sent something that is not MCP", "#banner")
+        object.__setattr__(target, "timeout", PATIENT)
+        await user.command("Reconnect")
+        await user.sees("6 resources", "#banner")
+        assert "fault://junk" in user.pane("#uris")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (("no-such-program-here",), "cannot start no-such-program-here"),
+        ((sys.executable, "-c", "import time; time.sleep(60)"), "No reply within 2 seconds"),
+        ((sys.executable, "-uc", "import time; print('hello'); time.sleep(60)"), "something that is not MCP"),
+        ((sys.executable, "-c", "import nothing"), "No module named 'nothing'"),
+    ],
+)
+async def test_a_command_that_is_no_server(command, message):
+    async with running(live=Target(command, {}, 2)) as user:
+        await user.sees(message, "#banner")
+
+
+async def test_an_address_that_refuses_or_answers_junk(url):
+    for target, message in (
+        (Target(url), "HTTP 401; check the --header"),
+        (Target(url[:-3] + "junk"), "✗ The connection failed"),
+    ):
+        async with running(live=target) as user:
+            await user.sees(message, "#banner")
+
+
+async def test_headers_are_never_shown_or_saved(url, private_state):
+    async with running(live=Target(url, HEADERS, PATIENT)) as user:
+        await user.sees("6 resources", "#banner")
+        await read(user, "fault://echo")
+        await user.sees("you sent •••", "#trace")
+    saved = [file.read_text() for file in private_state.rglob("*.json")]
+    assert any("fault://echo" in text for text in saved)
+    assert not any("sesame" in text for text in saved)
+    assert "sesame" not in run("connect", url, "-H", "Bearer open-sesame").output
+
+
+def test_no_child_outlives_a_killed_app(folder):
+    with Terminal([*COMMAND, "connect", "--", *SERVER]) as terminal:
+        terminal.wait_for_screen("6 resources")
+        terminal.send("\x1b[B\x1b[B\rfault://hang\x12")
+        for _ in range(100):
+            terminal.idle(0.1)
+            if len(children := psutil.Process(terminal.process.pid).children(recursive=True)) == 3:
+                break
+        assert len(children) == 3
+    assert survivors(children) == []

@@ -1,0 +1,79 @@
+"""The manual's tables, made from the code's own. Run this module to rewrite them."""
+
+import re
+from pathlib import Path
+
+from engine import UriTemplate, limits
+from engine.analysis.codes import GROUPS
+from engine.handlers.known import KNOWN
+from engine.render.verdict import LOOKS
+from engine.security.rules import RULES
+from engine.template.operators import OPERATORS
+from playground.app.actions import ACTIONS
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def code(text):
+    return f"`{text}`" if text else ""
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def _operator(operator):
+    text, uri = operator.example
+    values = UriTemplate.parse(text).match(uri)
+    return (
+        code(f"{{{operator.symbol}a}}"),
+        operator.summary,
+        code(" ".join(operator.stops)),
+        f"`{text}` takes `{uri}` as `{values}`",
+    )
+
+
+def _diagnostics(codes):
+    rows = ((code(c.id), c.severity, c.summary, " with ".join(map(code, filter(None, c.example)))) for c in codes)
+    return table(["Code", "Severity", "Meaning", "Example"], rows)
+
+
+TABLES = {
+    "verdicts": table(
+        ["", "Outcome", "Meaning"], ((look.glyph, code(name), look.meaning) for name, look in LOOKS.items())
+    ),
+    "keys": table(["Key", "Action"], ((action.key.title(), action.help) for action in ACTIONS if action.key)),
+    "operators": table(["Expression", "Takes", "Stops at", "Example"], map(_operator, OPERATORS.values())),
+    "rules": table(
+        ["Rule", "Switch", "Fires on a part that", "Rejected", "Passes"],
+        ((code(r.id), code(r.switch), r.reason, code(r.fires), code(r.passes)) for r in RULES.values()),
+    ),
+    "types": ", ".join(map(code, KNOWN)),
+    "diagnostics": "\n\n".join(f"## {title}\n\n{_diagnostics(codes)}" for title, codes in GROUPS.items()),
+    "limits": table(
+        ["What", "Limit"],
+        [
+            ("a template", f"{limits.TEMPLATE_LENGTH:,} characters"),
+            ("variables in a template", limits.VARIABLES),
+            ("a URI that a template can match; a longer one is `no_match`", f"{limits.URI_LENGTH:,} characters"),
+            ("a URI in a file, a paste or standard input", f"{limits.LINE_LENGTH:,} characters"),
+            ("a handler's signature", f"{limits.SIGNATURE_LENGTH:,} characters, {limits.NESTING} levels deep"),
+            ("a source file, a pack or a pasted file", f"{limits.SOURCE_BYTES / 1e6:g} MB"),
+            ("a workspace file", f"{limits.WORKSPACE_BYTES / 1e6:g} MB"),
+            ("resources", f"{limits.RESOURCES:,}"),
+            ("URIs in a workspace; standard input has no limit", f"{limits.URIS:,}"),
+        ],
+    ),
+}
+
+
+def with_tables(text):
+    marked = r"(?s)(<!-- table: (\w+) -->\n).*?(<!-- end -->)"
+    return re.sub(marked, lambda found: f"{found[1]}{TABLES[found[2]]}\n{found[3]}", text)
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(with_tables(page.read_text("utf-8")), "utf-8")
