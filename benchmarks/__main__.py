@@ -7,7 +7,7 @@ import sys
 
 import engine
 import playground
-from benchmarks import app, command_line, library, room
+from benchmarks import app, command_line, extremes, library, room
 
 PARTS = (
     library.matching,
@@ -17,6 +17,7 @@ PARTS = (
     command_line.one_match,
     command_line.streaming,
     command_line.checking,
+    extremes.extremes,
     room.room,
 )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from engine import limits
 from engine.analysis.conversion_lint import conversion_problems
 from engine.analysis.diagnostic import Diagnostic, by_severity
 from engine.analysis.shadowing import shadowing
@@ -17,7 +18,10 @@ from engine.wording import clip
 def resource_problems(resource: Resource) -> list[Problem]:
     if resource.tree.problems:
         return list(resource.refusals)
-    return [*resource.refusals, *conversion_problems(resource), *template_problems(resource)]
+    by_code: dict[str, list[Problem]] = {}
+    for problem in (*resource.refusals, *conversion_problems(resource), *template_problems(resource)):
+        by_code.setdefault(problem.code, []).append(problem)
+    return [problem for problems in by_code.values() for problem in problems[: limits.PROBLEMS]]
 
 
 def check_resource(router: Router, position: int) -> list[Diagnostic]:

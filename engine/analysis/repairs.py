@@ -45,11 +45,15 @@ def as_text(resource: Resource, parameter: Parameter) -> Parameter:
     return parameter._replace(annotation_text=plain.annotation_text, default_text=plain.default_text)
 
 
+def _count(resource: Resource, code: str) -> int:
+    return sum(each.code == code for each in resource_problems(resource))
+
+
 def repairs(resource: Resource, problem: Problem, enums: str) -> Iterator[Repair]:
-    before = sum(each.code == problem.code for each in resource_problems(resource))
+    before = _count(resource, problem.code)
     for message, spec in _guesses(resource, problem):
         repaired = registrable(spec, enums)
-        if repaired and sum(each.code == problem.code for each in resource_problems(repaired)) < before:
+        if repaired and _count(repaired, problem.code) < before:
             yield Repair(message, repaired.spec)
 
 
@@ -60,6 +64,8 @@ def registrable(spec: ResourceSpec, enums: str) -> Resource | None:
             resource = compile_resource(spec, enums)
             if not resource.refusals:
                 return resource
+            if len(resource.tree.problems) > _MOST_STEPS:
+                break
             spec = next(_guesses(resource, resource.refusals[0])).spec
     return None
 

@@ -2,6 +2,7 @@
 
 from os.path import commonprefix
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from engine import limits
 from engine.problems import Span
@@ -12,6 +13,8 @@ from engine.template.uri_template import UriTemplate
 from engine.wording import quoted
 
 Kind = Literal["too-long", "start", "end", "extra", "missing", "stop", "shape"]
+
+_COMPOSED = "look the same but are other characters (Unicode NFC and NFD)"
 
 
 class Miss(NamedTuple):
@@ -54,6 +57,8 @@ def _at_ends(form: Form, path: str) -> Miss:
         span = (at, min(at + 1, len(path)))
         if path[: len(head)].lower() == head.lower():
             return Miss("start", span, f"case matters: expected {quoted(head)}", len(head) - 1, expected=head)
+        if normalize("NFC", path[: 2 * len(head)]).startswith(normalize("NFC", head)):
+            return Miss("start", span, f"the accents of {quoted(head)} {_COMPOSED}", len(head) - 1, expected=head)
         if path and at == len(path):
             return Miss("start", span, f"{quoted(head[at:])} is missing", at, expected=head)
         wanted = "start with" if form.steps else "be"
@@ -62,8 +67,10 @@ def _at_ends(form: Form, path: str) -> Miss:
         at += len(tail)
         message = f"unexpected {quoted(path[at:])} after {quoted(tail or head)}"
         return Miss("extra", (at, len(path)), message, len(head) + len(tail))
-    shared = len(commonprefix([tail[::-1], path[len(head) :][::-1]]))
     span = (max(len(head), len(path) - len(tail)), len(path))
+    if normalize("NFC", path[-2 * len(tail) :]).endswith(normalize("NFC", tail)):
+        return Miss("end", span, f"the accents of {quoted(tail)} {_COMPOSED}", len(head) + len(tail) - 1, expected=tail)
+    shared = len(commonprefix([tail[::-1], path[len(head) :][::-1]]))
     return Miss("end", span, f"expected it to end with {quoted(tail)}", len(head) + shared, expected=tail)
 
 

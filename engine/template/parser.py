@@ -48,7 +48,7 @@ def parse(text: str, max_length: int = limits.TEMPLATE_LENGTH, max_variables: in
     path_slots, literals = _lay_out(parts[: _query_tail_start(parts)])
     problems += _repeats(parts, slots)
     problems += _ambiguities(path_slots, literals)
-    return Tree(text, tuple(parts), tuple(slots), path_slots, literals, tuple(problems))
+    return Tree(text, tuple(parts), tuple(slots), path_slots, literals, tuple(problems[: limits.PROBLEMS]))
 
 
 def _read_expression(found: re.Match[str], problems: list[Problem]) -> Expression:

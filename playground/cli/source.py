@@ -45,7 +45,7 @@ def source_options(command: Command) -> Command:
 def require_text(arguments: Iterable[str]) -> None:
     for argument in arguments:
         if argument.encode(errors="replace").decode() != argument:
-            raise click.UsageError(f"{argument!a} is not valid UTF-8; percent-encode such bytes.")
+            raise click.UsageError(f"{argument!a} is not text in this locale's encoding; percent-encode those bytes.")
 
 
 def open_source(source: str, options: Options) -> Opened:

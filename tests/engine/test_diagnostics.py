@@ -158,3 +158,8 @@ def test_the_exemption_is_the_narrowest():
 def test_the_first_fix_is_the_likely_one(template, handler, uri, change):
     trace = router((template, handler)).explain(uri)
     assert trace.fixes[0].changes(trace.router.spec) == change
+
+
+def test_a_template_of_nothing_but_faults_lists_only_the_first():
+    routes = router("x://" + "{" * 8_000)
+    assert [fixes_of(routes, diagnostic) for diagnostic in check_server(routes)] == [[]] * 20

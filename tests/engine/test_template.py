@@ -140,6 +140,7 @@ def test_text_that_is_not_rfc_6570(text):
         ("db://{a}/rows/{b}", "db://x/row/1", 'expected "/rows/" after {a}', "/row/1"),
         ("books://{isbn}", "boks://1", 'expected it to start with "books://"', "ks://1"),
         ("Books://{isbn}", "books://1", 'case matters: expected "Books://"', "books://1"),
+        ("caf\xe9/{a}", "cafe\u0301/1", 'the accents of "caf\xe9/" look the same but', "e\u0301/1"),
         ("kv://{k}/meta", "kv://a/meta/", 'unexpected "/" after "/meta"', "/"),
         ("r://{n}.csv", "r://9_csv", 'expected it to end with ".csv"', "_csv"),
         ("e://x{;a}", "e://x;ab", '{;a} needs "=" after ";a", not "b"', "b"),

@@ -83,7 +83,7 @@ def test_a_uri_list_may_have_a_bom_crlf_and_blank_lines():
         (["match", "x://{a}"], b"x://a\nx://\xe9", "standard input:2: it is not UTF-8"),
         (["match", "x://{a}"], "x://a".encode("utf-16-le"), "not UTF-8"),
         (["match", "x://{a}"], b"x" * 300_000, "longer than 200,000"),
-        (["match", "x://{a}", "x://\udce9"], None, "not valid UTF-8"),
+        (["match", "x://{a}", "x://\udce9"], None, "not text in this locale"),
         (["export", "x://{a}", "--as", "tests"], None, "no URI to test"),
         (["check", "no/such/folder"], None, "no such file or folder"),
         (["x://{a}"], None, "needs a terminal"),

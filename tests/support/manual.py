@@ -62,6 +62,7 @@ TABLES = {
             ("a handler's signature", f"{limits.SIGNATURE_LENGTH:,} characters, {limits.NESTING} levels deep"),
             ("a source file, a pack or a pasted file", f"{limits.SOURCE_BYTES / 1e6:g} MB"),
             ("a workspace file", f"{limits.WORKSPACE_BYTES / 1e6:g} MB"),
+            ("problems of one kind that are listed for a resource", limits.PROBLEMS),
             ("resources", f"{limits.RESOURCES:,}"),
             ("URIs in a workspace; standard input has no limit", f"{limits.URIS:,}"),
         ],

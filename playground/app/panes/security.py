@@ -51,6 +51,7 @@ class SecurityPane(RowList):
             switches.append(Switch(spec.root is not None, root, self._ask_for_root))
         self._switches = switches
         set_title(self, f"Security · {'this resource' if spec.security else 'whole server'}")
+        self.styles.height = len(switches) + 2
         self.show_rows(len(switches), self.cursor)
 
     def row(self, index: int) -> Row:
