@@ -11,11 +11,17 @@ class UnreadablePython(ValueError):
         self.column = column
 
 
-def parse_python(source: str | bytes) -> ast.Module:
-    """Parse source; bytes are decoded as Python decodes a file."""
+def parse_python(source: str | bytes, *, thorough: bool = False) -> ast.Module:
+    """Parse source; bytes are decoded as Python decodes a file.
+
+    Some faults, such as a repeated argument, only the compiler finds. `thorough` asks it, and drops what it makes.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
+            module = ast.parse(source)
+            if thorough:
+                compile(module, "", "exec", dont_inherit=True)
+            return module
     except SyntaxError as error:
         raise UnreadablePython(error.msg, error.lineno, error.offset) from None
     except (RecursionError, MemoryError):

@@ -146,7 +146,7 @@ async def test_random_keys_pastes_clicks_and_resizes(rng, rounds, tmp_path, monk
                 await user.pilot.resize_terminal(
                     *rng.choice([(120, 36), (80, 24), (rng.randint(8, 200), rng.randint(3, 60))])
                 )
-            assert all(line.isprintable() for line in user.screen.split("\n")), user.screen
+            assert [line for line in user.screen.split("\n") if not line.isprintable()] == []
             assert user.main.editor.template.value == user.session.spec.template
             assert len(user.main.uris.document.lines) == max(len(user.session.workspace.uris), 1)
         if user.main.mode == "course":

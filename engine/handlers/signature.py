@@ -43,7 +43,7 @@ def read_signature(text: str, enums: str = "") -> Handler:
     header = "def " + text[opening.end() :].rstrip().removesuffix(":")
     shift = opening.end() - len("def ")
     try:
-        body = parse_python(header + ":\n pass").body
+        body = parse_python(header + ":\n pass", thorough=True).body
     except UnreadablePython as error:
         at = min(max((error.column or 0) - 1 + shift, 0), max(len(text) - 1, 0))
         raise InvalidSignature(f"The handler is not a Python signature ({error}); {_EXAMPLE}.", (at, at + 1)) from None
@@ -59,8 +59,6 @@ def read_signature(text: str, enums: str = "") -> Handler:
     for argument, kind, default in arguments_of(function.args):
         start = len(encoded[: argument.col_offset].decode(errors="ignore")) + shift
         span = (start, start + len(argument.arg)) if argument.lineno == 1 else None
-        if argument.arg in parameters:
-            raise InvalidSignature(f"The handler names {argument.arg} twice.", span)
         try:
             parameters[argument.arg] = _parameter(argument, kind, default, known_enums)._replace(span=span)
         except Exception as error:  # noqa: BLE001  Whatever building the type raises, Python would raise on import.

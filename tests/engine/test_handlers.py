@@ -19,7 +19,8 @@ def test_a_signature_may_be_pasted_in_any_usual_form(text):
     [
         ("", "not a Python signature"),
         ("f(a: int", "not a Python signature"),
-        ("f(a, a)", "twice"),
+        ("f(a, a)", "duplicate argument"),
+        ("f(a: int = Field(le=1, le=2))", "keyword argument repeated"),
         ("f(a):\n print(1)\n#", "no body"),
         ("f(\0)", "not a Python signature"),
         ("f(a: " + "list[" * 70 + "int" + "]" * 70 + ")", "nested"),
