@@ -43,6 +43,9 @@ GROUPS = {
         _code("positional-only", "error", "Values are passed by name, so reads fail.", "x://{a}", "f(a, /)"),
         _code("never-converts", "warning", "No text converts to this type.", "x://{a}", "f(a: Literal[1, 2])"),
         _code("list-mismatch", "warning", "A list meets a single value, or the reverse.", "x://{a}", "f(a: list[str])"),
+        _code(
+            "required-query", "warning", "A query key's Field has no default.", "x://a{?n}", "f(n: int = Field(ge=1))"
+        ),
         _code("stays-string", "warning", "A number is expected; text arrives.", "x://{a}", "f(a: int | str)"),
         _code("unannotated", "note", "Without an annotation, the value stays text.", "x://{a}", "f(a)"),
         _code("empty-is-not-none", "note", "An empty query value is not None.", "x://a{?n}", "f(n: int | None = None)"),
@@ -82,6 +85,7 @@ GROUPS = {
     "Hazards": tuple(_code(h.id, "warning", h.summary, h.example[0], "", h.example[1]) for h in HAZARDS),
     "Source files": (
         _code("unresolved", "warning", "A resource or policy cannot be known without running the file."),
+        _code("bad-decorator", "error", "The decorator is given an argument that the SDK does not take."),
         _code("assumption", "note", "The verdicts rest on something that only running the file would confirm."),
         _code("other-sdk", "note", "The file is written for FastMCP or SDK v1; the verdicts are SDK v2's."),
     ),

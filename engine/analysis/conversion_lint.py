@@ -68,6 +68,8 @@ def _finding(parameter: Parameter, variable: Variable | None, optional: bool) ->
         )
     if variable is None:
         return None
+    if optional and getattr(parameter.default, "is_required", bool)():
+        return "required-query", f"The Field of {name} has no default, so every read that leaves the key out fails."
     if parameter.annotation is EMPTY:
         if type(parameter.default) in _NUMBERS:
             return (

@@ -27,4 +27,6 @@ def fixes_of(router: Router, diagnostic: Diagnostic) -> list[Fix]:
     winners = [winner[0] for each in (uri, sample_uri(other.template)) if (winner := swapped.winner(each))]
     if diagnostic.harmless or rival > position or winners != [0, 1]:
         return []
-    return [Fix(f"Put it before {clip(other.spec.template, 60)}", position, move_to=rival)]
+    return [
+        Fix(f"Put {clip(resource.spec.template, 60)} before {clip(other.spec.template, 60)}", position, move_to=rival)
+    ]

@@ -45,7 +45,9 @@ def _works(trace: Trace, fix: Fix) -> bool:
     if after.index != (fix.position if fix.move_to is None else fix.move_to):
         return False
     # With an unknown annotation, getting as far as the handler's door is all that can be checked.
-    return after.outcome == "served" or (after.outcome == "unknown" and trace.outcome in ("no_match", "rejected"))
+    return after.outcome == "served" or (
+        after.unknown_parameter is not None and trace.outcome in ("no_match", "rejected")
+    )
 
 
 def _guesses(trace: Trace) -> Iterator[Fix]:
@@ -83,7 +85,7 @@ def _tidied(trace: Trace, position: int) -> Iterator[Fix]:
 def _repairs(trace: Trace, position: int) -> Iterator[Fix]:
     resource = trace.router.resources[position]
     for problem in resource.refusals[:1] or resource_problems(resource)[:_MOST_FIXES]:
-        if problem.code != "path-like-name":
+        if problem.code not in ("path-like-name", "unannotated"):
             for message, spec in repairs(resource, problem, trace.router.spec.enums):
                 yield Fix(message, position, spec)
 
@@ -145,7 +147,7 @@ def _likeness(one: str, other: str) -> float:
 
 
 def _alike(one: str, other: str) -> bool:
-    return _likeness(one, other) >= 0.75
+    return _likeness(one.replace("://", ""), other.replace("://", "")) >= 0.7
 
 
 def _for_conversion(trace: Trace, position: int, resource: Resource) -> Iterator[Fix]:

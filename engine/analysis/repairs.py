@@ -1,5 +1,6 @@
 """Checked repairs of one resource: each result registers, and has lost the problem."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -54,7 +55,7 @@ def repairs(resource: Resource, problem: Problem, enums: str) -> Iterator[Repair
     for message, spec in _guesses(resource, problem):
         repaired = registrable(spec, enums)
         if repaired and _count(repaired, problem.code) < before:
-            yield Repair(message, repaired.spec)
+            yield Repair(message + ", and mend the rest" * (repaired.spec.template != spec.template), repaired.spec)
 
 
 def registrable(spec: ResourceSpec, enums: str) -> Resource | None:
@@ -103,6 +104,16 @@ def _match_names(resource: Resource, handler: Handler) -> Iterator[Repair]:
             f"Rename the parameter {extra[0].name} to {missing[0].name}", resource.spec._replace(handler=renamed)
         )
         return
+    for parameter in extra if tree.slots and not context and not missing else ():
+        if parameter.name in ("ctx", "context") and not parameter.annotation_text:
+            typed = with_parameter(resource, handler, parameter._replace(annotation_text="Context"))
+            yield Repair(f"Annotate {parameter.name} as Context", typed)
+            return
+    if extra and extra[0].name in ("self", "cls"):
+        bound = rewrite(handler, handler.parameters[1:])
+        message = "Register the bound method, with mcp.resource(uri)(self.method), which hides self"
+        yield Repair(message, resource.spec._replace(handler=bound))
+        return
     keys = [p.name for p in extra if not p.context and p.kind is not Kind.VAR_KEYWORD and not why_impossible(p.name)]
     if keys and not missing:
         template = with_query_keys(tree, keys)
@@ -125,6 +136,11 @@ def _retype(resource: Resource, handler: Handler, parameter: Parameter, code: st
         yield Repair("Let the parameters be passed by name", resource.spec._replace(handler=rewrite(handler, named)))
     elif code == "query-needs-default":
         yield Repair(f"Give {name} a default", with_parameter(resource, handler, with_default(parameter)))
+    elif code == "required-query":
+        field = re.sub(r"\((?:\.\.\.,? ?)?", "(default=None, ", parameter.default_text, count=1).replace(", )", ")")
+        yield Repair(
+            f"Give {name} a default", with_parameter(resource, handler, parameter._replace(default_text=field))
+        )
     elif code == "stays-string":
         options = [type(parameter.default)] if parameter.annotation is EMPTY else alternatives(parameter.annotation)
         number = next(each.__name__ for each in options if each in (int, float, bool))

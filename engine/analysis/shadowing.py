@@ -114,6 +114,8 @@ def _overlaps(router: Router, position: int, rivals: list[int]) -> Iterator[Diag
         harmless = is_narrower(winner.template, template)
         advice = "; that one is narrower, so the order is right" if harmless else ""
         message = f"Some of its URIs, such as {clip(witness or '', 80)}, go first to {_label(winner)}{advice}."
+        if winner.is_static:
+            message = f"It never gets {_label(winner)}, which is a static resource."
         span = (0, len(template.template))
         found[taker] = Diagnostic(
             "overlap", message, span, "template", position, resource.spec.line, witness, taker, harmless

@@ -78,6 +78,8 @@ class HandlerWriter:
         self._context = context
         self._signatures = SignatureWriter(self.module, router.spec.enums)
         self._roots: dict[str, str] = {}
+        if unknown := next((doubt for doubt in router.spec.doubts if doubt.policy), None):
+            raise ExportError(f"In the source, {unknown.message}, and a guess is not exported.")
         checked = [self._checked(resource) for resource in router.resources]
         if not checked:
             raise ExportError("There is no resource to export.")
@@ -104,6 +106,8 @@ class HandlerWriter:
             annotation = self.module.use(CONTEXT.module, CONTEXT.name) + optional
         else:
             annotation = parameter.annotation_text and self._signatures.annotation(parameter.annotation_text)
+            if parameter.default is None and annotation and not annotation.endswith(("None", "Any", "object")):
+                annotation += " | None"
         default = parameter.default_text and self._signatures.default(parameter.default_text)
         if isinstance(parameter.default, list | dict | set) and not annotation.startswith(("tuple", "Sequence")):
             default += "\n# noqa: B006"

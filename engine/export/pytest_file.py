@@ -51,7 +51,7 @@ def _parametrized(module: Module, names: str, rows: list[str], function: str) ->
 
 
 def pytest_file(router: Router, uris: Sequence[str]) -> str:
-    traces = [router.explain(uri) for uri in dict.fromkeys(uris)]
+    traces = [trace for trace in router.explain_all(dict.fromkeys(uris)) if not trace.unknown]
     writer = HandlerWriter(router, ["mcp", "read", "test_served", "test_refused"])
     if not traces:
         raise ExportError("There is no URI to test; add one first.")

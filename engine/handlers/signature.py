@@ -14,10 +14,12 @@ from engine.handlers.enums import Enums, read_enums
 from engine.handlers.handler import EMPTY, Handler, Kind, Opaque, Parameter
 from engine.handlers.known import look_up
 from engine.problems import Span
-from engine.python_text import UnreadablePython, deeper_than, parse_python
+from engine.python_text import UnreadablePython, deeper_than, dotted_name, parse_python
 from engine.wording import clip
 
 _OPENING = re.compile(r"\s*(?P<async>async\s+)?(?:def\s+)?")
+UNDEFINED = "undefined"
+"""The source reader writes a name that does not exist at run time as `undefined.Name`."""
 _EXAMPLE = 'write it like name(a: int, b: str = "x")'
 
 
@@ -52,6 +54,11 @@ def read_signature(text: str, enums: str = "") -> Handler:
         raise InvalidSignature(f"The handler must be a signature with no body; {_EXAMPLE}.")
     if deeper_than(function, limits.NESTING):
         raise InvalidSignature(f"The handler is nested more than {limits.NESTING} levels deep.")
+
+    for node in ast.walk(function) if UNDEFINED in text else ():
+        if isinstance(node, ast.Attribute) and dotted_name(node.value) == UNDEFINED:
+            why = "it is imported only under TYPE_CHECKING, local to a function, or never defined"
+            raise InvalidSignature(f"{node.attr} does not exist when the SDK reads the annotations: {why}.")
 
     parameters: dict[str, Parameter] = {}
     known_enums = read_enums(enums)

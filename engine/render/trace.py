@@ -28,6 +28,8 @@ def trace_rows(trace: Trace) -> list[Row]:
 
 def stage_rows(trace: Trace) -> list[Row]:
     rows = list(_stages(trace, trace.resource) if trace.resource else _miss(trace))
+    for doubt in trace.doubts[:2]:
+        rows += labelled("?", "warn", "caveat", [[(f"{doubt.message}, and may decide this URI", "warn")]])
     for problem in uri_problems(trace):
         label = "hazard" if any(hazard.kind == problem.code for hazard in trace.hazards) else "warning"
         rows += labelled("!", "warn", label, [[(problem.message, "warn")]])
@@ -58,11 +60,14 @@ def _resource_line(trace: Trace, position: int) -> Line:
 
 
 def _miss(trace: Trace) -> Iterator[Row]:
-    glyph, _, role, _ = LOOKS["no_match"]
-    yield from labelled(glyph, role, "route", [[("nothing matches ", role), *uri_line(trace)]])
+    glyph, _, role, _ = LOOKS[trace.outcome]
+    yield from labelled(
+        glyph, role, "route", [[(f"nothing {'known ' * bool(trace.doubts)}matches ", role), *uri_line(trace)]]
+    )
+    stops = ("; a real server would not start", "dim")
     for position in trace.refused[:3]:
         refusal = trace.router.resources[position].refusals[0].message
-        yield from labelled("✗", "bad", "refused", [_resource_line(trace, position), [(refusal, "bad")]])
+        yield from labelled("✗", "bad", "refused", [[*_resource_line(trace, position), stops], [(refusal, "bad")]])
     for rank, near in enumerate(trace.nearest if resembles(trace) else ()):
         at = near.miss.span[0]
         place = f"at character {at + 1}" if at < len(trace.uri) else "at the end"
@@ -81,6 +86,8 @@ def _stages(trace: Trace, resource: Resource) -> Iterator[Row]:
     roles = variable_roles(resource.tree.names)
     yield from labelled("✓", "good", "match", [uri_line(trace), *_query(trace, resource)])
     yield from labelled("✓", "good", "decode", _decoded(trace, roles) or [[("no values", "dim")]])
+    if trace.unknown and not trace.unknown_parameter:
+        return
     if trace.violation:
         yield from labelled(LOOKS["rejected"].glyph, "bad", "security", [_violation(trace, trace.violation)])
         return
@@ -99,7 +106,9 @@ def _stages(trace: Trace, resource: Resource) -> Iterator[Row]:
 def _query(trace: Trace, resource: Resource) -> list[Line]:
     keys = {
         "used": [key.key for key in trace.query_keys if key.use == "used"],
-        "defaulted": [name for name in resource.tree.query_names if name not in (trace.values or ())],
+        "left out" if trace.failure else "defaulted": [
+            name for name in resource.tree.query_names if name not in (trace.values or ())
+        ],
         "ignored": [clip(key.key) or '""' for key in trace.query_keys if key.use == "ignored"],
         "repeated, so only the first counts": [key.key for key in trace.query_keys if key.use == "repeated"],
     }
@@ -144,7 +153,7 @@ def _unconverted(trace: Trace, resource: Resource, role: str) -> Line:
     parameter = resource.handler.by_name.get(trace.parameter or "") if resource.handler else None
     line = [(clip(str(parameter), 80), "bold"), ("  ", "")] if parameter else []
     if trace.unknown:
-        return [*line, (f"{trace.unknown.unknown} is not a known type, so the outcome is not guessed", "")]
+        return [(f"{trace.unknown}, so the outcome is not guessed", "")]
     given = trace.uri[slice(*trace.culprit)] if trace.culprit else None
     return [*line, (f"{quoted(given)}: " if given is not None else "", ""), (str(trace.failure), role)]
 

@@ -23,7 +23,9 @@ LOOKS: dict[Outcome, Look] = {
     "rejected": Look("⊘", "rejected", "bad", "a security rule fires"),
     "invalid": Look("!", "invalid", "warn", "a value does not convert to its type"),
     "escaped": Look("↑", "escaped", "bad", "safe_join finds that the path leaves its root"),
-    "unknown": Look("?", "unknown", "dim", "it depends on a type that cannot be known without running the code"),
+    "unknown": Look(
+        "?", "unknown", "dim", "it depends on a type, a policy or a resource that only running the code would reveal"
+    ),
 }
 
 
@@ -39,9 +41,8 @@ def shown(value: object, limit: int = 120) -> str:
         return "an int too long to print"
 
 
-def call_text(trace: Trace) -> str:
-    arguments = ", ".join(f"{name}={shown(value, 60)}" for name, value in (trace.arguments or {}).items())
-    return f"{trace.resource.name if trace.resource else ''}({arguments})"
+def arguments_text(trace: Trace) -> str:
+    return ", ".join(f"{name}={shown(value, 60)}" for name, value in (trace.arguments or {}).items())
 
 
 def verdict_text(trace: Trace) -> str:
@@ -50,11 +51,11 @@ def verdict_text(trace: Trace) -> str:
     if trace.failure:
         return f"{trace.parameter or 'a value'}: {trace.failure}"
     if trace.unknown:
-        return f"{trace.parameter}: {trace.unknown.unknown} is not a known type"
+        return trace.unknown
     if trace.escape:
         return f"safe_join: {trace.escape}"
     if trace.outcome == "served":
-        return call_text(trace)
+        return f"{trace.resource.name if trace.resource else ''}({arguments_text(trace)})"
     near = trace.nearest[0].miss if trace.nearest else None
     if trace.refused and (near is None or near.kind == "start"):
         return f"the SDK refuses resource {trace.refused[0] + 1}, so nothing serves this"
@@ -68,8 +69,10 @@ def resembles(trace: Trace) -> bool:
     return bool(trace.nearest) and (trace.nearest[0].miss.agreed > 1 or len(trace.router.resources) == 1)
 
 
-def verdict_line(trace: Trace) -> Line:
-    line = [(verdict_text(trace), "" if trace.outcome == "served" else LOOKS[trace.outcome].role)]
+def verdict_line(trace: Trace, *, brief: bool = False) -> Line:
+    """`brief` leaves out a served read's handler."""
+    text = (brief and trace.outcome == "served" and arguments_text(trace)) or verdict_text(trace)
+    line = [(text, "" if trace.outcome == "served" else LOOKS[trace.outcome].role)]
     return [("hazard ", "warn bold"), *line] if trace.hazards and trace.outcome == "served" else line
 
 

@@ -31,6 +31,8 @@ def report(trace: Trace) -> dict[str, Any]:
         "parameter": trace.parameter,
         "path": trace.path and str(trace.path),
         "error": trace.error and trace.error._asdict(),
+        "reason": trace.unknown,
+        "caveats": [doubt.message for doubt in trace.doubts] or None,
         "hazards": [hazard._asdict() for hazard in trace.hazards],
         "fixes": [fix.report(trace.router.spec) for fix in trace.fixes],
     }

@@ -89,11 +89,14 @@ class Router:
 
     def explain(self, uri: str) -> Trace:
         """Follow a URI through every stage, calling no handler."""
-        if (winner := self.table.winner(uri)) is None:
-            return Trace(self, uri)
-        index, values = winner
-        trace = Trace(self, uri, "served", index, self.resources[index], values)
-        self._decide(trace, self.resources[index], values)
+        if winner := self.table.winner(uri):
+            index, values = winner
+            trace = Trace(self, uri, "served", index, self.resources[index], values)
+            self._decide(trace, self.resources[index], values)
+        else:
+            trace = Trace(self, uri)
+        if self.spec.doubts and (doubt := next((each for each in trace.doubts if each.policy or each.start), None)):
+            return Trace(self, uri, "unknown", trace.index, trace.resource, trace.values, unknown=doubt.message)
         return trace
 
     def explain_all(self, uris: Iterable[str]) -> Verdicts:
@@ -105,17 +108,19 @@ class Router:
             trace.outcome = "rejected"
             return
         handler = resource.handler
+        unknown = None
         if handler and handler.unknowns:
-            trace.unknown = resource.possible_context or next((p for p in handler.unknowns if p.name in values), None)
+            unknown = resource.possible_context or next((p for p in handler.unknowns if p.name in values), None)
         try:
             # A parameter that may be a Context would otherwise be reported as missing.
-            given = {**values, trace.unknown.name: ""} if trace.unknown and resource.possible_context else values
+            given = {**values, unknown.name: ""} if unknown and resource.possible_context else values
             arguments = handler.convert(given) if handler else values
         except ConversionError as failure:
-            trace.outcome, trace.failure, trace.unknown = "invalid", failure, None
+            trace.outcome, trace.failure = "invalid", failure
             return
-        if trace.unknown:
-            trace.outcome = "unknown"
+        if unknown:
+            trace.outcome, trace.unknown_parameter = "unknown", unknown.name
+            trace.unknown = f"{unknown.name}: {unknown.unknown} is not a known type"
             return
         trace.arguments = arguments
         if resource.spec.root is not None and resource.tree.path_slots:

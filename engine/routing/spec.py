@@ -20,6 +20,19 @@ class ResourceSpec(NamedTuple):
     """Where its file declares it."""
 
 
+class Doubt(NamedTuple):
+    """Something in a server's source that could not be resolved: a resource that is left out, or a policy."""
+
+    message: str
+    start: str = ""
+    """What the resource's URIs are known to start with."""
+    position: int = 0
+    """Where the resource would stand."""
+    policy: bool = False
+    template: str | None = None
+    """The resource whose policy it is; None for the server's."""
+
+
 class ServerSpec(NamedTuple):
     resources: tuple[ResourceSpec, ...] = ()
     name: str = "playground"
@@ -27,6 +40,7 @@ class ServerSpec(NamedTuple):
     enums: str = ""
     """The source of the Enum classes that handlers may name."""
     folder: Folder = DiskFolder()
+    doubts: tuple[Doubt, ...] = ()
 
     def with_resource(self, index: int, resource: ResourceSpec) -> "ServerSpec":
         return self._replace(resources=(*self.resources[:index], resource, *self.resources[index + 1 :]))

@@ -5,11 +5,12 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from engine.handlers.handler import ConversionError, Parameter
+from engine.handlers.handler import ConversionError
 from engine.problems import Span
 from engine.routing.resource import Resource
+from engine.routing.spec import Doubt
 from engine.security.hazards import Hazard, find_hazards
-from engine.security.rules import ResourceSecurity, Violation
+from engine.security.rules import STRICT, ResourceSecurity, Violation
 from engine.template.captures import Capture, QueryKey, captures, query_keys
 from engine.template.encoding import raw_span
 from engine.template.matcher import Values
@@ -49,8 +50,9 @@ class Trace:
     """Matched and decoded."""
     violation: Violation | None = None
     failure: ConversionError | None = None
-    unknown: Parameter | None = None
-    """The parameter whose annotation keeps the outcome from being known."""
+    unknown: str | None = None
+    """Why the outcome cannot be known."""
+    unknown_parameter: str | None = None
     arguments: dict[str, Any] | None = None
     path: PurePath | None = None
     """What `safe_join` returned."""
@@ -71,7 +73,7 @@ class Trace:
     @property
     def parameter(self) -> str | None:
         culprit = self.violation or self.failure
-        return culprit.parameter if culprit else self.unknown.name if self.unknown else None
+        return culprit.parameter if culprit else self.unknown_parameter
 
     @property
     def error(self) -> ClientError | None:
@@ -87,6 +89,22 @@ class Trace:
         return ClientError(
             -32603, f"Error {'reading resource' if static else 'creating resource from template'} {self.uri}"
         )
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """What was not resolved in the server's source and could change this verdict.
+
+        A resource of whose URI nothing at all is known leaves the verdict standing, with this as its caveat.
+        """
+        return [doubt for doubt in self.router.spec.doubts if self._depends_on(doubt)]
+
+    def _depends_on(self, doubt: Doubt) -> bool:
+        if not doubt.policy:
+            could_win = self.resource is None or (not self.resource.is_static and (self.index or 0) >= doubt.position)
+            return could_win and self.uri.startswith(doubt.start)
+        inherits = self.resource is not None and self.resource.spec.security is None
+        applies = inherits and doubt.template in (None, self.template)
+        return applies and STRICT.violation(self.values or {}) is not None
 
     @cached_property
     def captures(self) -> list[Capture]:
@@ -126,7 +144,7 @@ class Trace:
         misses = [
             NearMiss(index, resources[index], miss)
             for index in self.router.table.neighbours(self.uri)
-            if (miss := explain_miss(resources[index].template, self.uri))
+            if resources[index].spec.template and (miss := explain_miss(resources[index].template, self.uri))
         ]
         misses.sort(key=lambda near: (near.miss.kind in ("start", "too-long"), -near.miss.agreed))
         scheme = len(self.uri.partition(":")[0])
@@ -134,11 +152,13 @@ class Trace:
 
     @cached_property
     def refused(self) -> list[int]:
-        """On a miss, the resources of the URI's scheme that the SDK would not register."""
+        """On a miss, the refused resources that it may have been meant for."""
         if self.outcome != "no_match":
             return []
         scheme = self.uri.partition(":")[0]
-        return [i for i in self.router.table.refused if self.router.resources[i].spec.template.startswith(scheme + ":")]
+        refused = self.router.table.refused
+        alike = [at for at in refused if self.router.resources[at].spec.template.startswith(scheme + ":")]
+        return alike if alike or self.nearest else refused
 
     @cached_property
     def hazards(self) -> list[Hazard]:

@@ -1,18 +1,17 @@
-"""A function in a server's source as self-contained signature text, and the root that it joins onto."""
+"""A function in a server's source as self-contained signature text."""
 
 import ast
+import builtins
 import copy
-from collections.abc import Iterator
-from pathlib import PurePath
+from collections.abc import Container
 
 from engine import limits
-from engine.export.handlers import join_arguments
 from engine.handlers.handler import Parameter, signature_text
 from engine.handlers.known import look_up
-from engine.handlers.signature import arguments_of, source_text
-from engine.python_text import dotted_name, parse_python, subscripts, unquoted
-from engine.routing.resource import Resource
-from engine.source.scope import Function, Resolver, TooComplex, text_of
+from engine.handlers.signature import UNDEFINED, arguments_of, source_text
+from engine.python_text import dotted_name, subscripts, unquoted
+from engine.source.resolver import TooComplex, resolve
+from engine.source.scope import Function, Scope
 
 
 class _Shortener(ast.NodeTransformer):
@@ -27,83 +26,71 @@ def _written(node: ast.expr | None) -> str:
     return source_text(node and _Shortener().visit(copy.deepcopy(node)))
 
 
-def _annotation(node: ast.expr, resolver: Resolver, depth: int = 0) -> ast.expr:
+def _annotation(node: ast.expr, scope: Scope, depth: int = 0) -> ast.expr:
     """Resolve an annotation, looking inside those of its strings that stand for types."""
     if depth > limits.NESTING:
         raise TooComplex
     if inner := unquoted(node):
-        return ast.Constant(_written(_annotation(inner, resolver, depth + 1)))
+        return ast.Constant(_written(_annotation(inner, scope, depth + 1)))
     if isinstance(node, ast.BinOp):
-        return ast.BinOp(
-            _annotation(node.left, resolver, depth + 1), node.op, _annotation(node.right, resolver, depth + 1)
-        )
+        return ast.BinOp(_annotation(node.left, scope, depth + 1), node.op, _annotation(node.right, scope, depth + 1))
     if not isinstance(node, ast.Subscript) or not (items := subscripts(node)):
-        return resolver.expression(node)
-    generic = resolver.expression(node.value)
+        return resolve(node, scope)
+    generic = resolve(node.value, scope)
     types = {"Literal": 0, "Annotated": 1}.get(known.name if (known := look_up(generic)) else "", len(items))
-    items = [_annotation(each, resolver, depth + 1) for each in items[:types]] + [
-        *map(resolver.expression, items[types:])
+    items = [
+        _annotation(each, scope, depth + 1) if at < types else resolve(each, scope) for at, each in enumerate(items)
     ]
     return ast.Subscript(generic, items[0] if len(items) == 1 else ast.Tuple(items))
 
 
-def signature_of(function: Function) -> str:
-    resolver = Resolver(function.scope)
-    postponed = dotted_name(resolver.expression(ast.Name("annotations"))) == "__future__.annotations"
+def defined_names(module: ast.Module) -> set[str] | None:
+    """List every name that the file binds anywhere, or give None if a star import may bind others."""
+    names = {*dir(builtins), "__file__"}
+    for node in ast.walk(module):
+        if isinstance(node, ast.alias):
+            names.add((node.asname or node.name).partition(".")[0])
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif isinstance(name := getattr(node, "arg" if isinstance(node, ast.arg) else "name", None), str):
+            names.add(name)
+    return None if "*" in names else names
+
+
+def signature_of(function: Function, defined: Container[str] | None) -> str:
+    """Write the signature. A name that will not exist when the SDK reads an annotation is marked as undefined."""
+    module = function.scope.module
+    postponed = dotted_name(resolve(ast.Name("annotations"), module)) == "__future__.annotations"
 
     def annotation(node: ast.expr | None) -> str:
         if node is None:
             return ""
-        # The SDK undoes one level of quotes, and postponed annotations use that level up.
         inner = unquoted(node)
-        resolved = _written(_annotation(node if postponed else inner or node, resolver))
-        return repr(resolved) if inner and postponed else resolved
+        late = postponed or inner is not None  # Then only the module's names are in sight.
+        missing = {
+            name: ast.Attribute(ast.Name(UNDEFINED), name)
+            for name in function.scope.names
+            if defined is not None and (name not in defined or (late and _is_local(name, function)))
+        }
+        resolved = _written(_annotation(inner or node, Scope(function.scope, dict(missing))))
+        # The SDK undoes one level of quotes, and postponed annotations use that level up.
+        return repr(repr(resolved)) if inner and postponed else resolved
 
     parameters = [
         Parameter(
             argument.arg,
             kind,
             annotation_text=annotation(argument.annotation),
-            default_text=_written(default and resolver.expression(default)),
+            default_text=_written(default and resolve(default, function.scope)),
         )
         for argument, kind, default in list(arguments_of(function.node.args))[function.is_bound :]
     ]
-    return signature_text(function.node.name, parameters, is_async=isinstance(function.node, ast.AsyncFunctionDef))
+    text = signature_text(function.node.name, parameters, is_async=isinstance(function.node, ast.AsyncFunctionDef))
+    returns = annotation(function.node.returns) if parameters else ""
+    return f"{text} -> {returns}" if f"{UNDEFINED}." in returns else text
 
 
-def _safe_joins(within: ast.AST, function: Function) -> Iterator[ast.Call]:
-    for node in ast.walk(within):
-        if isinstance(node, ast.Call) and (name := dotted_name(node.func)):
-            imported = function.scope.find(name)
-            if (dotted_name(imported) if isinstance(imported, ast.expr) else name).rpartition(".")[2] == "safe_join":
-                yield node
-
-
-def joins_safely(function: Function) -> bool:
-    return any(_safe_joins(function.node, function))
-
-
-def root_of(function: Function, resource: Resource) -> str | None:
-    """Find the root, if the handler starts by passing just its path variables to `safe_join`."""
-    body = [s for s in function.node.body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
-    if resource.refusals or resource.handler is None or not isinstance(body[0], ast.Assign | ast.Return):
-        return None
-    expected = [ast.dump(parse_python(f"f({each})")) for each in join_arguments(resource.tree, resource.handler)]
-    for call in _safe_joins(body[0], function):
-        if call.args and [ast.dump(parse_python(f"f({ast.unparse(each)})")) for each in call.args[1:]] == expected:
-            path = _path(Resolver(function.scope).expression(call.args[0]))
-            return None if path is None else str(path)
-    return None
-
-
-def _path(node: ast.expr) -> PurePath | None:
-    match node:
-        case ast.Call(ast.Attribute(inner, "resolve" | "absolute"), [], []):
-            return _path(inner)
-        case ast.Call(function, [inner], []) if dotted_name(function) == "pathlib.Path":
-            return _path(inner)
-        case ast.Attribute(inner, "parent") if path := _path(inner):
-            return path.parent
-        case ast.BinOp(left, ast.Div(), right) if (head := _path(left)) and (tail := _path(right)):
-            return head / tail
-    return None if (text := text_of(node)) is None else PurePath(text)
+def _is_local(name: str, function: Function) -> bool:
+    around = function.scope.parent
+    found = around is not None and around.find(name) is not None
+    return found and name not in function.scope.module.names and not hasattr(builtins, name)

@@ -8,29 +8,47 @@ import ast
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from engine import limits
 from engine.handlers.known import look_up
 from engine.python_text import dotted_name
-
-_MOST_NODES = 5_000
 
 
 @dataclass(eq=False)
 class Scope:
-    """A module, a function call, or a class together with its instances."""
+    """A module, a function call, a class or an instance."""
 
     parent: "Scope | None" = None
     names: "dict[str, Binding]" = field(default_factory=dict)
+    bases: "list[Binding]" = field(default_factory=list)
+    """Of an instance, its class."""
+    server: ast.Call | None = None
+    """Of an instance of a server's subclass, the call that initialises the server."""
 
     def find(self, name: str) -> "Binding | None":
         return self.names[name] if name in self.names else self.parent and self.parent.find(name)
+
+    def lineage(self) -> "list[Binding]":
+        """List itself and all that it inherits from, the nearest first."""
+        found: list[Binding] = [self]
+        for each in found:
+            found += [base for base in each.bases if base not in found] if isinstance(each, Scope) else ()
+        return found
+
+    def member(self, name: str) -> "Binding | None":
+        return next(
+            (each.names[name] for each in self.lineage() if isinstance(each, Scope) and name in each.names), None
+        )
+
+    @property
+    def module(self) -> "Scope":
+        return self.parent.module if self.parent else self
 
 
 class Function(NamedTuple):
     node: ast.FunctionDef | ast.AsyncFunctionDef
     scope: Scope
+    """The names of its annotations and defaults when it was defined; the parent is where it was defined."""
     owner: Scope | None = None
-    """The class, if this is a method that was looked up on it or an instance."""
+    """The class or instance that it was looked up on."""
 
     @property
     def is_bound(self) -> bool:
@@ -42,7 +60,13 @@ class EnumClass(NamedTuple):
     source: str
 
 
-Binding = ast.expr | Scope | Function | EnumClass
+class Module(NamedTuple):
+    """A module that is not a sibling."""
+
+    name: str
+
+
+Binding = ast.expr | Scope | Function | EnumClass | Module
 
 
 def opaque(name: str) -> ast.expr:
@@ -71,86 +95,10 @@ def called(node: Binding | None) -> str:
     return function.attr if isinstance(function, ast.Attribute) else dotted_name(function)
 
 
+def makes_server(node: Binding | None) -> bool:
+    return called(node) in ("MCPServer", "FastMCP")
+
+
 def argument(call: ast.Call, name: str, position: int | None = None) -> ast.expr | None:
     given = call.args[position : position + 1] if position is not None else []
     return next((keyword.value for keyword in call.keywords if keyword.arg == name), given[0] if given else None)
-
-
-class TooComplex(Exception):
-    """Replacing names made an expression too large."""
-
-
-class Resolver:
-    """Replaces the names in expressions of one scope."""
-
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
-
-    def binding(self, node: ast.expr, depth: int = 0) -> Binding:
-        if depth > limits.NESTING:
-            raise TooComplex
-        if isinstance(node, ast.Name):
-            return self._scope.find(node.id) or node
-        if not isinstance(node, ast.Attribute):
-            return _folded(self._rebuilt(node, depth))
-        owner = self.binding(node.value, depth + 1)
-        if isinstance(owner, Scope):
-            member = owner.names.get(node.attr) or ast.Attribute(opaque(dotted_name(node.value) or "object"), node.attr)
-            return member._replace(owner=owner) if isinstance(member, Function) and owner.parent else member
-        return ast.Attribute(self._as_expression(owner, node.value), node.attr)
-
-    def expression(self, node: ast.expr, depth: int = 0) -> ast.expr:
-        return self._as_expression(self.binding(node, depth), node)
-
-    def _as_expression(self, binding: Binding, written: ast.expr) -> ast.expr:
-        if isinstance(binding, EnumClass):
-            return ast.Name(binding.name)
-        return binding if isinstance(binding, ast.expr) else opaque(dotted_name(written).rpartition(".")[2] or "object")
-
-    def _rebuilt(self, node: ast.expr, depth: int) -> ast.expr:
-        if isinstance(node, ast.Constant | ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp):
-            return node
-
-        def rebuild(child: object) -> object:
-            if isinstance(child, list):
-                return [rebuild(each) for each in child]
-            if isinstance(child, ast.keyword):
-                return ast.keyword(child.arg, self.expression(child.value, depth + 1))
-            return self.expression(child, depth + 1) if isinstance(child, ast.expr) else child
-
-        rebuilt = type(node)(**{name: rebuild(child) for name, child in ast.iter_fields(node)})  # type: ignore[arg-type]
-        level: list[ast.AST] = [rebuilt]
-        size = 0
-        for _ in range(limits.NESTING):
-            level = [child for parent in level for child in ast.iter_child_nodes(parent)]
-            if not level:
-                return ast.copy_location(rebuilt, node)
-            if (size := size + len(level)) > _MOST_NODES:
-                break
-        raise TooComplex
-
-
-def _constant(pieces: list[str | None]) -> ast.expr | None:
-    texts = [piece for piece in pieces if piece is not None]
-    if len(texts) < len(pieces):
-        return None
-    # One character past the limit is enough for the template to be refused.
-    return ast.Constant("".join(texts)[: limits.TEMPLATE_LENGTH + 1])
-
-
-def _formatted(node: ast.expr) -> str | None:
-    match node:
-        case ast.FormattedValue(ast.Constant(str() as text), -1, None):
-            return text
-        case ast.FormattedValue(ast.Constant(int() as number), -1, None) if number.bit_length() < 64:
-            return str(number)
-    return text_of(node)
-
-
-def _folded(node: ast.expr) -> ast.expr:
-    match node:
-        case ast.BinOp(left, ast.Add(), right):
-            return _constant([text_of(left), text_of(right)]) or node
-        case ast.JoinedStr(values):
-            return _constant([_formatted(value) for value in values]) or node
-    return node

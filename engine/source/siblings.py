@@ -45,6 +45,6 @@ class Siblings:
             except (OSError, UnreadablePython):
                 return None
             self._depth += 1
-            self.walker(path).walk_module(module, functions=False)
+            self.walker(path).walk_module(module)
             self._depth -= 1
         return self.walkers[path].scope if path in self.walkers else None

@@ -84,6 +84,8 @@ class Lessons:
             rows.append(
                 Row([("[x] ", "good bold") if done else ("[ ] ", "")], [(goal_text(goal), "good" if done else "")])
             )
+        if not all(met) and self._screen.has_class("short"):
+            rows += [_GAP, Row([], [("F8 shows Resources and Security.", "dim")])]
         if all(met):
             self._progress.solved.add(exercise.id)
             last = exercise is self._course.exercises[-1]
@@ -100,17 +102,25 @@ class Lessons:
         pane.show(rows)
         set_title(pane, f"{self._course.exercises.index(exercise) + 1}/{len(self._course.exercises)} {exercise.title}")
         if all(met) and not self._solved_now:
-            pane.scroll_end(animate=False)
+            self._reveal()
         self._solved_now = all(met)
+
+    def _reveal(self) -> None:
+        """Bring the end of the lesson into view, even if F8 had put other panes in its place."""
+        screen = self._screen
+        if screen.has_class("other-side"):
+            screen.action_side()
+        screen.call_after_refresh(screen.lesson.scroll_end, animate=False)
 
     async def hint(self) -> None:
         if (exercise := self.exercise) is None:
             return
-        if self._progress.hints[exercise.id] < len(exercise.hints):
+        if self._solved_now:
+            prompts.tell(self._screen, "You have solved this one. Ctrl+L goes on.")
+        elif self._progress.hints[exercise.id] < len(exercise.hints):
             self._progress.hints[exercise.id] += 1
             self._session.on_change()
-            self._screen.remove_class("other-side")
-            self._screen.lesson.scroll_end(animate=False)
+            self._reveal()
         elif await prompts.confirm(self._screen, "There is no further hint.", "Show the solution", "Keep trying"):
             self.show_solution()
 
@@ -151,11 +161,13 @@ class Lessons:
             )
             for n, each in enumerate(course.exercises, 1)
         ]
+        start = course.exercises.index(progress.current)
         if self.exercise:
-            options += [([("Reset this exercise", "key")], self.reset), ([("Leave the course", "key")], self.leave)]
+            options[:0] = [([("Leave the course", "key")], self.leave), ([("Reset this exercise", "key")], self.reset)]
+            start += 2
         options.append(([("Reset all progress…", "key")], self._start_over))
         title = f"{course.title}: {len(progress.solved)} of {len(course.exercises)} solved"
-        action = await prompts.choose(self._screen, title, options, course.exercises.index(progress.current))
+        action = await prompts.choose(self._screen, title, options, start)
         if action == self._start_over and not await prompts.confirm(
             self._screen, "Forget every answer?", "Forget them"
         ):

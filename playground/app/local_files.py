@@ -67,13 +67,12 @@ class LocalFiles(Files):
         return [([("A file, by its path…", "")], self._ask_path), *options]
 
     async def _ask_path(self) -> None:
-        name = await prompts.ask(
-            self._screen, "Open", "A workspace (.toml) or a server's source (.py), which is never run."
-        )
-        if name and is_file(name.strip()):
-            self._open_path(Path(os.path.expanduser(name.strip())))
-        elif name:
-            prompts.tell(self._screen, f"{name} is neither a .toml nor a .py file.", "error")
+        name, advice = "", "A workspace (.toml) or a server's source (.py), which is never run."
+        while name := ((await prompts.ask(self._screen, "Open", advice, name)) or "").strip():
+            advice = f"{name} is not a .toml or .py file that exists."
+            if is_file(name) and os.path.isfile(path := os.path.expanduser(name)):
+                self._open_path(Path(path))
+                return
 
     def _open_path(self, path: Path) -> None:
         self._switch(partial(self._fresh, partial(open_file, path)))
@@ -83,7 +82,7 @@ class LocalFiles(Files):
         name = ((await prompts.ask(self._screen, title, f"A path, from {Path.cwd()}", suggestion)) or "").strip()
         if not name:
             return None
-        path = Path(os.path.expanduser(name if name.lower().endswith(suffix) else name + suffix))
+        path = Path(os.path.expanduser(name if name.lower().endswith(Path("_" + suffix).suffix) else name + suffix))
         if not os.path.exists(path):
             return path
         if any(os.path.exists(source) and path.samefile(source) for source in self._session.opened.files):
@@ -114,7 +113,7 @@ class LocalFiles(Files):
             if (answer := await prompts.choose(self._screen, f"{path.name} has changed on disk.", answers)) is None:
                 return
             path = path if answer == "overwrite" else None
-        if path := path or await self._target("Save the workspace", self._file_name(), ".toml"):
+        if path := path or await self._target("Save the workspace", self._file_name(), ".uris.toml"):
             workspace = _moved(self._session.workspace, path)
             if self._write(path, text := to_toml(workspace, opened.text)):
                 self._session.rebase(Opened(workspace, "workspace", path, text))

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 class MainScreen(Workbench):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(action.key, action.name, action.label, tooltip=action.help, id=action.name, priority=True)
+        Binding(action.key, f"key('{action.name}')", action.label, tooltip=action.help, id=action.name, priority=True)
         for action in ACTIONS
         if action.key
     ]
@@ -69,8 +69,12 @@ class MainScreen(Workbench):
     def actions(self) -> list[Action]:
         return available(self.mode, visitor=self._start.visitor)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return all(each.name != action or each in self.actions for each in ACTIONS)
+    async def action_key(self, name: str) -> None:
+        if any(action.name == name for action in self.actions):
+            await self.run_action(name)
+        else:
+            elsewhere = {"course": "in a lesson; F5 leaves the course", "live": "on a live server"}
+            prompts.tell(self, f"That key does nothing {elsewhere.get(self.mode, 'here')}.")
 
     def show_keys(self) -> None:
         self.keys.show([action for action in self.actions if action.weight])
@@ -87,6 +91,7 @@ class MainScreen(Workbench):
     # Editing.
 
     def action_undo(self) -> None:
+        self.app.clear_notifications()
         self.session.undo()
 
     def action_redo(self) -> None:

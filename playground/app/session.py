@@ -183,8 +183,9 @@ class Session:
         """Change the policy that is in force for the selected resource: its own, or else the server's."""
         if self.spec.security:
             self.set_resource(self.spec._replace(security=policy))
-        else:
-            self.set_server(self.server._replace(security=policy))
+        else:  # A policy that the source left in doubt is now the user's own.
+            doubts = tuple(doubt for doubt in self.server.doubts if not doubt.policy)
+            self.set_server(self.server._replace(security=policy, doubts=doubts))
 
     def set_uris(self, uris: Sequence[str], row: int) -> None:
         self.commit(self.workspace._replace(uris=tuple(uris)), typing="uris", row=row)

@@ -66,6 +66,7 @@ class Workbench(Screen[None]):
 
     def on_resize(self) -> None:
         self._fit(*self.app.size)
+        self.session.on_change()
 
     def _fit(self, width: int, height: int) -> None:
         self.set_class(width < _WIDE, "narrow")
@@ -78,7 +79,8 @@ class Workbench(Screen[None]):
     @property
     def order(self) -> Sequence[Diagnostic]:
         """What is known of shadowing in the server as it is now."""
-        return self._advice.order if self._advice and self._advice.question.router is self.session.router else ()
+        current = self._advice and self._advice.question.router is self.session.router
+        return self._advice.order if self._advice and current and not self.session.predicting else ()
 
     def sync(self) -> None:
         session, question = self.session, self.question

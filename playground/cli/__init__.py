@@ -17,6 +17,11 @@ from playground.workspace.files import FileProblem
 class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         named = bool(args) and (args[0] in self.commands or args[0] in ("-h", "--help", "--version"))
+        if not named and args and args[0].isalpha():
+            from difflib import get_close_matches
+
+            if meant := get_close_matches(args[0], list(self.commands), 1):
+                raise click.UsageError(f"There is no command {args[0]}; did you mean {meant[0]}?", ctx)
         return super().parse_args(ctx, args if named else ["open", *args])
 
     def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

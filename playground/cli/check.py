@@ -71,7 +71,7 @@ def _open_all(sources: tuple[str, ...], options: Options) -> Iterator[Opened | F
                 if in_folder and _WORTH_READING[path.suffix].search(read_bytes(path, limits.WORKSPACE_BYTES)):
                     yield open_file(path)
                 elif not in_folder:
-                    if os.sep in each and "{" not in each and ":" not in each and not path.exists():
+                    if "{" not in each and ":" not in each and not path.exists():
                         raise FileProblem(f"{each}: there is no such file or folder.")
                     yield open_source(each, options)
             except FileProblem as problem:

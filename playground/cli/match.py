@@ -80,13 +80,17 @@ def _standard_input() -> Iterator[str]:
     if sys.stdin.isatty():
         say([("Type URIs, one a line; end with Ctrl+D.", "dim")], sys.stderr)
     lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
+    found = False
     for number, line in enumerate(iter(lambda: lines.readline(limits.LINE_LENGTH + 2), ""), 1):
         if len(line.rstrip("\n")) > limits.LINE_LENGTH:
             raise FileProblem(f"standard input:{number}: the line is longer than {limits.LINE_LENGTH:,} characters.")
         if "\0" in line or not (line.isascii() or line.encode(errors="replace").decode() == line):
             raise FileProblem(f"standard input:{number}: it is not UTF-8 text; save it as UTF-8.")
         if uri := line.strip():
+            found = True
             yield uri
+    if not found:
+        say([("Standard input held no URI.", "warn")], sys.stderr)
 
 
 def _with_progress(uris: Iterator[str]) -> Iterator[str]:

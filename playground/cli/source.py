@@ -14,6 +14,7 @@ from engine.render.template import fault_marks
 from engine.render.text import paint, plain
 from engine.render.trace import fix_line
 from engine.security.rules import RULES
+from engine.template.parser import parse
 from playground.cli.output import say
 from playground.workspace.files import FileProblem
 from playground.workspace.model import Workspace
@@ -57,6 +58,9 @@ def open_source(source: str, options: Options) -> Opened:
     if options.server:
         raise click.UsageError("--server goes with a .py file.")
     require_text([source, options.handler or "", *options.exempt])
+    tree = parse(source)
+    if not tree.problems and (unused := sorted(set(options.exempt) - set(tree.names))):
+        raise click.UsageError(f"--exempt {unused[0]!a}: the template has no such variable.")
     policy = ResourceSecurity(exempt_params=set(options.exempt))
     for rule in options.allow:
         policy = policy.with_rule(RULES[rule], False)
@@ -96,5 +100,5 @@ def usable_router(opened: Opened, server: ServerSpec) -> Router:
 def require_resources(opened: Opened) -> None:
     for note in opened.notes:
         warn(opened.path, note.line, note.message)
-    if not opened.workspace.server.resources:
+    if not (opened.workspace.server.resources or opened.workspace.server.doubts):
         raise FileProblem(f"{opened.path}: no resource was found in it.")

@@ -151,6 +151,8 @@ def test_the_exemption_is_the_narrowest():
         ("o://x{?n,m}", "f(n: int | None = None, m: int = 0)", "o://x?n=&m=1", {"uri": "o://x?m=1"}),
         ("s://{by}", 'f(by: Literal["new", "top"])', "s://Top", {"uri": "s://top"}),
         ("l://{v}", "f(v: Literal[1, 2])", "l://1", {"handler": "f(v: Annotated[int, Field(ge=1, le=2)])"}),
+        ("c://{v}", "f(v, ctx)", "c://1", {"handler": "f(v, ctx: Context)"}),
+        ("q://x{?n}", "f(n: int = Field(ge=1))", "q://x", {"handler": "f(n: int = Field(default=None, ge=1))"}),
         ("p://{v}", "f(v, /)", "p://1", {"handler": "f(v)"}),
         ("café/{a}", None, encode_literal("café/").lower() + "x", {"uri": "caf%C3%A9/x"}),
     ],

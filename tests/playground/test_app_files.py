@@ -54,7 +54,7 @@ async def test_a_file_that_changed_on_disk_is_not_overwritten_unasked(folder):
         await user.type("sub/copy\n")
         await user.is_told("Saved")
     assert file.read_text() == theirs
-    assert open_file(folder / "sub" / "copy.toml").workspace.server.resources[0][::3] == ("x://{a}b", "../docs")
+    assert open_file(folder / "sub" / "copy.uris.toml").workspace.server.resources[0][::3] == ("x://{a}b", "../docs")
 
 
 async def test_unsaved_work_comes_back_after_a_quit_and_after_opening_something_else(folder):

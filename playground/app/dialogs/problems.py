@@ -38,9 +38,11 @@ def _go_to(session: Session, diagnostic: Diagnostic) -> None:
         session.select_resource(diagnostic.position)
 
 
-def _options(session: Session, question: Question, workspace: Workspace) -> list[tuple[Line, Callable[[], None]]]:
+def _options(
+    session: Session, question: Question, workspace: Workspace, fixing: bool
+) -> list[tuple[Line, Callable[[], None]]]:
     router = question.router
-    offered = ranked_fixes(question)
+    offered = ranked_fixes(question) if fixing else []
     options: list[tuple[Line, Callable[[], None]]] = [
         ([("+ ", "good"), *fix_line(fix, router.spec)], partial(session.apply, fix)) for fix in offered
     ]
@@ -54,8 +56,9 @@ def _options(session: Session, question: Question, workspace: Workspace) -> list
                 partial(_go_to, session, diagnostic),
             )
         )
-        for fix in fixes_of(router, diagnostic) if about_resource else ():
-            if fix not in offered:
+        for fix in fixes_of(router, diagnostic) if about_resource and fixing else ():
+            if all(fix[1:] != other[1:] for other in offered):
+                offered.append(fix)
                 options.append(([("  + ", "good"), *fix_line(fix, router.spec)], partial(session.apply, fix)))
     return options
 
@@ -63,11 +66,11 @@ def _options(session: Session, question: Question, workspace: Workspace) -> list
 async def pick_problem(screen: Workbench) -> None:
     session = screen.session
     workspace, row = session.workspace, session.row
-    options = await asyncio.to_thread(_options, session, screen.question, workspace)
+    options = await asyncio.to_thread(_options, session, screen.question, workspace, screen.offers_fixes)
     if not options:
         prompts.tell(screen, "No problem was found.")
     elif screen.is_active:
-        action = await prompts.choose(screen, "Fixes (+) and problems", options)
+        action = await prompts.choose(screen, "Problems, and fixes (+)" if screen.offers_fixes else "Problems", options)
         # A reload of the source may have come in between.
         if action and (session.workspace, session.row) == (workspace, row):
             action()

@@ -22,6 +22,9 @@ Result = TypeVar("Result")
 class Dialog(ModalScreen[Result | None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
 
+    def on_mount(self) -> None:
+        self.app.clear_notifications()
+
     def frame(self, title: str, keys: str, *children: Widget) -> Vertical:
         box = Vertical(*children)
         box.border_title, box.border_subtitle = Content(visible(title)), Content(keys)
@@ -71,9 +74,6 @@ class TextDialog(Dialog[str]):
     def compose(self) -> ComposeResult:
         advice = Static(Content(visible(self._advice)), classes="advice")
         yield self.frame(self._heading, "Enter accepts · Esc closes", advice, self._field, buttons(accept="OK"))
-
-    def on_mount(self) -> None:
-        self._field.action_end()
 
     def action_accept(self) -> None:
         self.finish(self._field.value)

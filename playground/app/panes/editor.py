@@ -80,6 +80,9 @@ class Editor(Vertical):
         elif not rows:
             rows = [Row([("✓ ", "good")], [("The SDK accepts this resource.", "dim")])]
         self._problems.show(rows)
+        more = f"F10 lists all {len(diagnostics)}" * (len(diagnostics) > 1)
+        if more != (self.border_subtitle or ""):
+            self.border_subtitle = more
 
     def action_step(self, by: int) -> None:
         if by > 0:

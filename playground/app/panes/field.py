@@ -47,7 +47,13 @@ class Field(Input):
         if text != self.value:
             self._shown = text
             self.value = text
-            self.cursor_position = len(text)
+            self.cursor_position = len(text) if self.has_focus else 0
+
+    def on_focus(self) -> None:
+        self.cursor_position = len(self.value)
+
+    def on_blur(self) -> None:
+        self.cursor_position = 0  # A long text then shows its start.
 
     def suggest(self, text: str) -> None:
         """Offer a completion, which the right arrow takes."""

@@ -51,20 +51,22 @@ class TracePane(LinePainter, can_focus=True):
         base, dark = self.rich_style, self.dark
         stages = [strip for row in self._stages for strip in lay_out(row)]
         rows = [*((row, None) for row in self._replies), *((self._fix_row(n), f) for n, f in enumerate(self._fixes))]
-        pinned = [(strip, fix) for row, fix in rows for strip in lay_out(row)]
-        if len(stages) + len(pinned) > size.height:
-            # Only the first fix keeps its whole text, and the others show if there is room for them.
-            first = len(self._replies)
-            laid = [[(strip, fix) for strip in lay_out(row, at == first)[:3]] for at, (row, fix) in enumerate(rows)]
-            room = max(size.height - len(stages), sum(map(len, laid[: first + 1])))
-            pinned = [each for strips in laid for each in strips][: min(room, size.height * 2 // 3)]
+        # When cramped, each row is cut to a line; then as many as fit get their whole text back, the first fix always.
+        first, laid = len(self._replies), [lay_out(row, False) for row, _ in rows]
+        room = size.height - len(stages)
+        for at in sorted(range(len(rows)), key=lambda at: at != first):
+            whole = lay_out(rows[at][0])
+            fits = sum(map(len, laid)) - 1 + len(whole) <= room
+            laid[at] = whole if fits else whole[:3] if at == first else laid[at]
+        room = max(room, min(sum(map(len, laid[: first + 1])), size.height * 2 // 3))
+        pinned = [(strip, fix) for strips, (_, fix) in zip(laid, rows, strict=True) for strip in strips][:room]
 
         hidden = max(len(stages) + len(pinned) - size.height, 0)
         self.set_line_count(len(stages) + len(pinned))
         if self._rewind:
-            # The last stage is the one that decided; of a miss, the first lines say most.
+            # Where a stage failed it is the last; otherwise the first lines say most.
             trace = self._session.trace()
-            top, self._rewind = hidden if trace and trace.resource else 0, False
+            top, self._rewind = hidden if trace and trace.resource and (trace.error or trace.hazards) else 0, False
             self.scroll_to(y=top, animate=False)
         in_view = stages[min(top, hidden) :][: size.height - len(pinned)]
         self._fix_at = {y: fix for y, (_, fix) in enumerate(pinned, len(in_view)) if fix}

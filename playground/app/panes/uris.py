@@ -17,7 +17,7 @@ from playground.app.panes.rows import LinePainter
 from playground.app.session import Session
 from playground.app.styling import strips_of, style_of, width_of
 
-_GUTTER = 3
+_GUTTER, _CRAMPED = 3, 60
 # A URI from a file may hold characters at which TextArea would split it; Unicode's noncharacters stand in for them.
 _BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _STAND_INS = "".join(chr(0xFDD0 + index) for index in range(len(_BREAKS)))
@@ -116,7 +116,8 @@ class UriList(TextArea, LinePainter):
     def visible_strips(self, top: int, size: Size) -> Sequence[Strip]:
         uris = (self._session.workspace.uris or ("",))[top : top + size.height]
         room = max(size.width - _GUTTER, 2)
-        column = min(max(map(len, uris), default=0) // 4 * 4 + 6, room * 3 // 5)
+        longest = max(map(len, uris), default=0)
+        column = min(longest + 2, room * 3 // 4) if room < _CRAMPED else min(longest // 4 * 4 + 6, room * 3 // 5)
         base, dark = self.rich_style, self.dark
         current = base + style_of("current", dark)
         strips = []
@@ -143,7 +144,7 @@ class UriList(TextArea, LinePainter):
         text.append((" " * max(column - width_of(text), 1), ""))
         glyph, _, role, _ = LOOKS[trace.outcome] if trace else (" ", "", "", "")
         lead = [("▸" if row == self._session.row else " ", "bold"), (glyph + " ", f"{role} bold")]
-        return Row(lead, text + self._verdict(uri, trace, editing))
+        return Row(lead, text + self._verdict(uri, trace, editing, room < _CRAMPED))
 
     def _selection_marks(self, row: int, uri: str) -> list[Mark]:
         (top, start), (bottom, end) = sorted(self.selection)
@@ -151,14 +152,18 @@ class UriList(TextArea, LinePainter):
             return []
         return [((start if row == top else 0, end if row == bottom else len(uri)), "selected")]
 
-    def _verdict(self, uri: str, trace: Trace | None, editing: bool) -> Line:
+    def _verdict(self, uri: str, trace: Trace | None, editing: bool, brief: bool) -> Line:
         if trace is None:
             hint = "F9 to predict" if uri else "type or paste a URI" * (editing or len(self._uris) < 2)
             return [(hint, "dim")]
-        line = verdict_line(trace)
+        line = verdict_line(trace, brief=brief)
         if expected := self._session.workspace.expected.get(uri):
             held = expected == trace.outcome
-            line = [("= pinned  ", "dim") if held else (f"≠ expected {expected}  ", "bad bold"), *line]
+            said = expected.replace("_", " ")
+            right, wrong = (
+                ("right", f"wrong: not {said}") if self._session.predicting else ("pinned", f"expected {said}")
+            )
+            line = [(f"= {right}  ", "dim") if held else (f"≠ {wrong}  ", "bad bold"), *line]
         if reply := self._session.replies.get(uri):
             line = [("≠ server differs  ", "bad bold") if reply.differs_from(trace) else ("= server  ", "dim"), *line]
         return line
