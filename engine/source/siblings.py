@@ -1,5 +1,6 @@
 """The modules beside a server's file, read for their constants, types and servers."""
 
+import sys
 from pathlib import Path
 
 from engine import limits
@@ -7,6 +8,7 @@ from engine.python_text import UnreadablePython, parse_python
 from engine.source.scope import Scope
 from engine.source.walker import Walker
 
+_INSTALLED = {*sys.stdlib_module_names, "mcp", "pydantic"}
 _MOST_MODULES, _DEEPEST = 200, 6
 
 
@@ -25,6 +27,8 @@ class Siblings:
     def _import(self, importer: Path, name: str, level: int) -> Scope | None:
         parts = name.split(".") if name else []
         folders = list(importer.parents)
+        if not level and parts[0] in _INSTALLED and (importer.parent / "__init__.py").exists():
+            return None  # Within a package, a sibling does not hide an installed module.
         # An absolute import starts beside the file, or above one of the packages that it is in.
         starts = (
             folders[level - 1 : level] if level else folders[:1] + [f.parent for f in folders if [f.name] == parts[:1]]

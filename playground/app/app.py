@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, partial
 
+from rich.text import Text
 from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
+from textual.widgets import Input
 
 from engine.render.text import visible
 from playground.app.screen import MainScreen
@@ -53,8 +55,6 @@ class Playground(App[None]):
         """
         if isinstance(event, events.AppBlur):
             return  # A browser starts blurred, and Textual can then lose the focus, and the keys with it, for good.
-        if isinstance(event, events.Paste) and self.screen.has_class("--textual-command-palette"):
-            event.text = visible(event.text)  # The palette's input is Textual's own, and shows what it is given.
         if not (isinstance(event, events.Key) and not event.is_forwarded and await self._run_binding(event)):
             await super().on_event(event)
 
@@ -66,6 +66,11 @@ class Playground(App[None]):
             with suppress(TimeoutError):
                 await asyncio.wait_for(caught_up.wait(), 2)
         return await self._check_bindings(key.key, priority=True) or await self._check_bindings(key.key)
+
+    def on_command_palette_opened(self) -> None:
+        """The palette's input is Textual's own, and would pass pasted control characters to the terminal."""
+        for field in self.screen.query(Input):
+            field.highlighter = lambda text: Text(visible(text.plain), no_wrap=True, end="")  # type: ignore[assignment]
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         for action in self.main.actions if screen is self.main else ():

@@ -219,8 +219,11 @@ def test_several_servers_and_factories_stay_apart():
 def test_a_server_from_a_package_brings_its_policy(tmp_path):
     (package := tmp_path / "shop").mkdir()
     (package / "app.py").write_text(HEAD.replace("'shop'", "resource_security=ResourceSecurity(False)"))
+    (package / "__init__.py").touch()
+    (package / "builtins.py").write_text("str = int")
     (package / "more.py").write_text("from .app import mcp\n@mcp.resource('m://a')\ndef m(): ...")
-    text = "from shop.app import mcp\nfrom . import more\n@mcp.resource('x://{+a}')\ndef f(a: str): ..."
+    text = "from shop.app import mcp\nfrom . import more\nfrom builtins import str\n"
+    text += "@mcp.resource('x://{+a}')\ndef f(a: str): ..."
     source = read_source(text, package / "books.py")
     assert Router.from_spec(source.servers["mcp"]).explain("x://../a").outcome == "served"
     assert [(note.line, note.message) for note in source.notes] == [
@@ -397,7 +400,7 @@ async def test_indirect_registrations_give_the_running_servers_verdicts(text, tm
     [
         "@mcp.resource('x://{a}')\ndef f(a: date): ...",
         "@mcp.resource('x://{a}')\ndef f(a: str) -> 'Missing': ...",
-        "import typing as t\nif t.TYPE_CHECKING: from uuid import UUID\n@mcp.resource('x://{a}')\ndef f(a: UUID):0",
+        "import typing as t\nif t.TYPE_CHECKING: from uuid import UUID\n@mcp.resource('x://{a}')\ndef f(a: UUID): ...",
         "def make():\n    from uuid import UUID\n    @mcp.resource('x://{a}')\n    def f(a: 'UUID'): ...\nmake()",
         "import sqlite3\n@mcp.resource('x://{a}')\ndef f(a: str, db: sqlite3.Connection = None): ...",
         "@mcp.resource('x://{a}', tags={'public'})\ndef f(a: str): ...",

@@ -30,7 +30,9 @@ class User:
 
     def pane(self, selector):
         """Give a pane's text with its wrapping undone."""
-        region = self.app.screen.query_one(selector).scrollable_content_region
+        if not (found := self.app.screen.query(selector)):
+            return ""
+        region = found.first().scrollable_content_region
         strips = self.app.screen._compositor.render_strips()[region.y : region.bottom]
         return " ".join(" ".join(strip.crop(region.x, region.right).text for strip in strips).split())
 
