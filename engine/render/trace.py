@@ -55,7 +55,7 @@ def fix_rows(fixes: Sequence[Fix], server: ServerSpec) -> list[Row]:
 
 def _resource_line(trace: Trace, position: int) -> Line:
     resource = trace.router.resources[position]
-    where = f"line {resource.spec.line}" if resource.spec.line else f"resource {position + 1}"
+    where = f"line {resource.spec.line}" if resource.spec.line else f"#{position + 1}"
     return [*template_line(resource.tree, 80), (f"  {where}", "dim")]
 
 

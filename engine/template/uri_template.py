@@ -76,6 +76,10 @@ class UriTemplate(Matcher):
     def __hash__(self) -> int:
         return hash(self.template)
 
+    def __reduce__(self) -> tuple[type["UriTemplate"], tuple[Tree]]:
+        """Compile afresh when unpickled: the matcher tells its steps' sides by identity."""
+        return UriTemplate, (self.tree,)
+
     def _repr_html_(self) -> str:
         from engine.render.html import template_html  # The renderer imports this module.
 

@@ -31,7 +31,7 @@ ACTIONS = (
     Action("export", "f2", "Export", "Write a snippet, a server or tests", 7),
     Action("build", "f3", "Build URI", "Make a URI from values", 5),
     Action("fix", "f4", "Fix", "Apply the first fix", 6, _WORK),
-    Action("lessons", "f5", "Lessons", "List the course's exercises", 6, ("playground", "course")),
+    Action("lessons", "f5", "Lessons", "List the course's exercises", 7, ("playground", "course")),
     Action("side", "f8", "Side", "Show or hide the resources, parse tree and security switches", 8),
     Action("pin", "f9", "Pin", "Pin the selected URI's outcome as expected, or unpin it; in a lesson, predict it", 2),
     Action("problems", "f10", "Problems", "List every diagnostic and, outside lessons, every fix", 3),

@@ -33,8 +33,8 @@ def decode_text(name: str, data: bytes) -> str:
         raise FileProblem(f"{name}:{line}: it is not UTF-8 text; save it as UTF-8.") from None
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Replace the file in one step, keeping its permissions and any symlink to it."""
+def write_atomically(path: Path, text: str, *, sync: bool = True) -> None:
+    """Replace the file in one step, keeping its permissions and any symlink to it. `sync` waits for the disk."""
     try:
         target = path.resolve()
         temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
@@ -44,7 +44,8 @@ def write_atomically(path: Path, text: str) -> None:
                     temporary.chmod(target.stat().st_mode)
                 file.write(text.encode())
                 file.flush()
-                os.fsync(file.fileno())
+                if sync:
+                    os.fsync(file.fileno())
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)

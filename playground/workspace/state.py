@@ -21,7 +21,7 @@ def state_folder() -> Path:
 def write_state(file: Path, data: object) -> None:
     with suppress(OSError):  # The write below names the cause.
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_atomically(file, json.dumps(data))
+    write_atomically(file, json.dumps(data), sync=False)  # Written between keys, which must not wait for a disk.
 
 
 def read_state(file: Path) -> dict[str, Any]:

@@ -1,4 +1,5 @@
 import json
+import pickle
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -178,3 +179,8 @@ def test_the_rfc_suite_passes_wherever_the_sdk_supports_it():
                     assert ours in ([expected] if isinstance(expected, str) else expected), text
                     expanded += 1
     assert expanded > 100
+
+
+def test_a_template_survives_pickling():
+    template = pickle.loads(pickle.dumps(UriTemplate.parse("x://{a}-{b}")))
+    assert template.match("x://1-2-3") == {"a": "1-2", "b": "3"}

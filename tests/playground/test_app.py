@@ -248,3 +248,12 @@ async def test_no_text_crashes_or_garbles_the_screen():
                 assert_clean()
             if text == "[/b]":
                 assert "[/b]" in user.pane("#template")
+
+
+async def test_control_characters_copied_into_the_palette_stay_visible():
+    async with running() as user:
+        user.app.copy_to_clipboard("a\x1b[2Jb")
+        await user.press("ctrl+p")
+        await user.sees("Search for commands")
+        await user.press("ctrl+v")
+        await user.sees("a␛[2Jb")
