@@ -37,6 +37,13 @@ def deeper_than(node: ast.AST, limit: int) -> bool:
     return bool(level)
 
 
+def unparse(node: ast.AST) -> str:
+    try:
+        return ast.unparse(node)
+    except ValueError:  # Python 3.11 cannot write every f-string.
+        return "an_f_string"
+
+
 def dotted_name(node: ast.expr) -> str:
     """Give "a.b.c" for that expression, and "" for any other kind."""
     parts = []

@@ -129,7 +129,7 @@ def _tables(router: Router, functions: list[Function]) -> str:
             [
                 f"UriTemplate.parse({literal(f.resource.spec.template)})",
                 f.name,
-                f"PathRules({', '.join((f.resource.spec.security or router.security).arguments())})",
+                f"PathRules({', '.join(router.spec.policy_of(f.resource.spec).arguments())})",
             ],
             ")",
             "    ",

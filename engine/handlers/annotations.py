@@ -7,14 +7,14 @@ from typing import Any, Union
 from engine import limits
 from engine.handlers.enums import Enums
 from engine.handlers.known import CONTEXT, look_up
-from engine.python_text import deeper_than, dotted_name, subscripts, unquoted
+from engine.python_text import deeper_than, dotted_name, subscripts, unparse, unquoted
 
 
 class Unknown(Exception):
     """The text uses something that cannot be known without running it."""
 
     def __init__(self, node: ast.expr) -> None:
-        super().__init__(ast.unparse(node))
+        super().__init__(unparse(node))
 
 
 def _form(node: ast.expr) -> str:

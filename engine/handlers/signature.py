@@ -5,6 +5,7 @@ import inspect
 import re
 import typing
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -14,7 +15,7 @@ from engine.handlers.enums import Enums, read_enums
 from engine.handlers.handler import EMPTY, Handler, Kind, Opaque, Parameter
 from engine.handlers.known import look_up
 from engine.problems import Span
-from engine.python_text import UnreadablePython, deeper_than, dotted_name, parse_python
+from engine.python_text import UnreadablePython, deeper_than, dotted_name, parse_python, unparse
 from engine.wording import clip
 
 _OPENING = re.compile(r"\s*(?P<async>async\s+)?(?:def\s+)?")
@@ -62,10 +63,11 @@ def read_signature(text: str, enums: str = "") -> Handler:
 
     parameters: dict[str, Parameter] = {}
     known_enums = read_enums(enums)
-    encoded = header.encode()
+    lines = header.encode().splitlines(keepends=True)
     for argument, kind, default in arguments_of(function.args):
-        start = len(encoded[: argument.col_offset].decode(errors="ignore")) + shift
-        span = (start, start + len(argument.arg)) if argument.lineno == 1 else None
+        before = b"".join(lines[: argument.lineno - 1]) + lines[argument.lineno - 1][: argument.col_offset]
+        start = len(before.decode(errors="ignore")) + shift
+        span = (start, start + len(argument.arg))
         try:
             parameters[argument.arg] = _parameter(argument, kind, default, known_enums)._replace(span=span)
         except Exception as error:  # noqa: BLE001  Whatever building the type raises, Python would raise on import.
@@ -112,7 +114,7 @@ def _parameter(argument: ast.arg, kind: Kind, default_node: ast.expr | None, enu
 
 def source_text(node: ast.expr | None) -> str:
     """Write an expression, with double quotes where that is safe."""
-    text = "" if node is None else ast.unparse(node)
+    text = "" if node is None else unparse(node)
     return text if '"' in text or "\\" in text else text.replace("'", '"')
 
 
@@ -131,7 +133,18 @@ def inspect_function(function: Callable[..., Any]) -> Handler:
         parameters.append(
             Parameter(p.name, p.kind, annotation, p.default, written, default, _takes_context(annotation))
         )
-    return Handler(function.__name__, tuple(parameters), inspect.iscoroutinefunction(function))
+    handler = Handler(function.__name__, tuple(parameters), inspect.iscoroutinefunction(function))
+    return replace(handler, parameters=tuple(_placed(handler)))
+
+
+def _placed(handler: Handler) -> Iterator[Parameter]:
+    """Give each parameter its span in the handler's own text."""
+    text = str(handler)
+    at = text.index("(")
+    for parameter in handler.parameters:
+        start = text.index(parameter.name, text.index(str(parameter), at))
+        at = start + len(str(parameter).lstrip("*"))
+        yield parameter._replace(span=(start, start + len(parameter.name)))
 
 
 def _takes_context(annotation: Any) -> bool:

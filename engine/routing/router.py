@@ -103,7 +103,7 @@ class Router:
         return Verdicts(map(self.explain, uris))
 
     def _decide(self, trace: Trace, resource: Resource, values: Values) -> None:
-        trace.violation = (resource.spec.security or self.spec.security).violation(values)
+        trace.violation = self.spec.policy_of(resource.spec).violation(values)
         if trace.violation:
             trace.outcome = "rejected"
             return

@@ -42,14 +42,25 @@ class ServerSpec(NamedTuple):
     folder: Folder = DiskFolder()
     doubts: tuple[Doubt, ...] = ()
 
+    def policy_of(self, resource: ResourceSpec) -> ResourceSecurity:
+        return resource.security or self.security
+
     def with_resource(self, index: int, resource: ResourceSpec) -> "ServerSpec":
         return self._replace(resources=(*self.resources[:index], resource, *self.resources[index + 1 :]))
 
     def without(self, index: int) -> "ServerSpec":
-        return self._replace(resources=self.resources[:index] + self.resources[index + 1 :])
+        return self._shifted(index + 1, -1)._replace(resources=self.resources[:index] + self.resources[index + 1 :])
 
     def inserted(self, index: int, resource: ResourceSpec) -> "ServerSpec":
-        return self._replace(resources=(*self.resources[:index], resource, *self.resources[index:]))
+        return self._shifted(index + 1, 1)._replace(
+            resources=(*self.resources[:index], resource, *self.resources[index:])
+        )
+
+    def _shifted(self, start: int, by: int) -> "ServerSpec":
+        """Keep each doubt at its place among the resources."""
+        return self._replace(
+            doubts=tuple(d._replace(position=d.position + by * (d.position >= start)) for d in self.doubts)
+        )
 
     def moved(self, index: int, to: int) -> "ServerSpec":
         return self.without(index).inserted(to, self.resources[index])

@@ -64,7 +64,7 @@ class Trace:
 
     @property
     def policy(self) -> ResourceSecurity:
-        return (self.resource and self.resource.spec.security) or self.router.security
+        return self.router.spec.policy_of(self.resource.spec) if self.resource else self.router.security
 
     @property
     def rule(self) -> str | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Container, Mapping
 
 from engine.analysis.diagnostic import Diagnostic
+from engine.python_text import unparse
 from engine.routing.resource import compile_resource
 from engine.routing.spec import Doubt, ResourceSpec
 from engine.source.handlers import signature_of
@@ -99,14 +100,14 @@ class Declarations:
         if uri is None:
             raise _LeftOut("No URI is in sight")
         if (template := text_of(uri)) is None or (kind not in ("resource", "parse") and "{" in template):
-            raise _LeftOut(f"The URI {clip(ast.unparse(uri), 80)} is only known when the file runs")
+            raise _LeftOut(f"The URI {clip(unparse(uri), 80)} is only known when the file runs")
         spec = ResourceSpec(template, lowlevel=kind == "parse", line=site.line)
         if kind != "resource":
             return spec
         if site.function is None:
             raise _LeftOut("The handler is not one function that is defined in sight")
         for written, wrapper in site.wrappers:
-            name = clip(ast.unparse(written))
+            name = clip(unparse(written))
             if isinstance(wrapper, Function) and _hides_signature(wrapper):
                 raise _LeftOut(f"@{name} hides the handler's signature, for want of functools.wraps")
             self.note("assumption", f"@{name} is taken to keep the signature.", written.lineno)
@@ -127,4 +128,4 @@ class Declarations:
 def _hides_signature(decorator: Function) -> bool:
     inner = list(ast.walk(decorator.node))[1:]
     catches_all = any(isinstance(node, ast.arguments) and node.kwarg for node in inner[1:])
-    return catches_all and not re.search(r"wraps|update_wrapper|__signature__|__wrapped__", ast.unparse(decorator.node))
+    return catches_all and not re.search(r"wraps|update_wrapper|__signature__|__wrapped__", unparse(decorator.node))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
-from engine.python_text import dotted_name
+from engine.python_text import dotted_name, unparse
 from engine.security.rules import STRICT, ResourceSecurity
 from engine.source.scope import argument, called
 from engine.wording import clip
@@ -33,7 +33,7 @@ def policy_of(call: ast.Call, keyword: str) -> ResourceSecurity | None:
         with suppress(ValueError, TypeError):
             return ResourceSecurity(**{name: _setting(name, value) for name, value in given.items()})
     raise UnknownPolicy(
-        f"{keyword}={clip(ast.unparse(node).rpartition('mcpserver.')[2], 80)} is only known when the file runs"
+        f"{keyword}={clip(unparse(node).rpartition('mcpserver.')[2], 80)} is only known when the file runs"
     )
 
 

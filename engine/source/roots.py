@@ -4,7 +4,7 @@ import ast
 from pathlib import PurePath
 
 from engine.export.handlers import join_arguments
-from engine.python_text import dotted_name, parse_python
+from engine.python_text import dotted_name, parse_python, unparse
 from engine.routing.resource import Resource
 from engine.source.resolver import bind, resolve
 from engine.source.scope import Function, called, text_of
@@ -40,7 +40,7 @@ def root_of(function: Function, resource: Resource) -> str | None:
     expected = [ast.dump(parse_python(f"f({each})")) for each in join_arguments(resource.tree, resource.handler)]
     for call in nodes if not any(isinstance(node, _BRANCHING) for node in nodes) else ():
         if isinstance(call, ast.Call) and call.args and _is_the_sdks(call, function):
-            given = [ast.dump(parse_python(f"f({ast.unparse(each)})")) for each in call.args[1:]]
+            given = [ast.dump(parse_python(f"f({unparse(each)})")) for each in call.args[1:]]
             path = _path(resolve(call.args[0], function.scope)) if given == expected else None
             return None if path is None else str(path)
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine import limits
 from engine.analysis.diagnostic import Diagnostic
 from engine.handlers.enums import read_enums
-from engine.python_text import UnreadablePython, dotted_name, parse_python
+from engine.python_text import UnreadablePython, dotted_name, parse_python, unparse
 from engine.routing.spec import Doubt, ServerSpec
 from engine.security.rules import STRICT, UNCHECKED
 from engine.security.sandbox import DiskFolder, Folder, ImaginedFolder
@@ -48,7 +48,7 @@ def _receiver(site: Site) -> Receiver:
         return _LOW_LEVEL
     if not isinstance(function, ast.Attribute):
         return "resource"
-    return function.value if isinstance(function.value, ast.Call) else clip(ast.unparse(function.value))
+    return function.value if isinstance(function.value, ast.Call) else clip(unparse(function.value))
 
 
 def _usable_enums(walkers: list[Walker]) -> dict[str, str]:
@@ -113,7 +113,7 @@ class _Reader:
         if self._dialect and resources:
             self._notes.append(Diagnostic("other-sdk", dialect_note(self._dialect, resources), line=1))
         notes = sorted(set(self._notes), key=lambda note: (note.line, note.message))
-        return SourceFile(servers, notes, list(self._siblings.walkers))
+        return SourceFile(servers, notes, list(self._siblings.files))
 
     def _note_strays(self) -> None:
         """List each use of a server's `resource` that led to no registration, such as one inside `partial`."""
@@ -127,7 +127,7 @@ class _Reader:
             ):
                 server = named.get(dotted_name(node.value).rpartition(".")[2])
                 if server and node not in self._walker.skipped:
-                    self._of(server).leave_out(f"This use of {ast.unparse(node)} is not followed", None, node.lineno)
+                    self._of(server).leave_out(f"This use of {unparse(node)} is not followed", None, node.lineno)
 
     def _declared_elsewhere(self) -> list[Doubt]:
         doubts = []

@@ -15,13 +15,15 @@ _MOST_MODULES, _DEEPEST = 200, 6
 class Siblings:
     def __init__(self) -> None:
         self.walkers: dict[Path, Walker] = {}
+        self.files: dict[Path, None] = {}
+        """Every file that was looked into, unreadable ones included."""
         self._depth = 0
 
     def walker(self, path: Path | None) -> Walker:
         """Start on one file. Text without a path has no siblings."""
         walker = Walker(lambda name, level: self._import(path.absolute(), name, level) if path else None, path)
         if path:
-            self.walkers[path.absolute()] = walker
+            self.walkers[path.absolute()], self.files[path.absolute()] = walker, None
         return walker
 
     def _import(self, importer: Path, name: str, level: int) -> Scope | None:
@@ -43,7 +45,10 @@ class Siblings:
     def _read(self, path: Path) -> Scope | None:
         if path not in self.walkers and len(self.walkers) < _MOST_MODULES and self._depth < _DEEPEST:
             try:
-                if not path.is_file() or path.stat().st_size > limits.SOURCE_BYTES:
+                if not path.is_file():
+                    return None
+                self.files[path] = None
+                if path.stat().st_size > limits.SOURCE_BYTES:
                     return None
                 module = parse_python(path.read_bytes())
             except (OSError, UnreadablePython):

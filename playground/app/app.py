@@ -43,6 +43,9 @@ class Playground(App[None]):
             with suppress(AttributeError, NotImplementedError, RuntimeError):  # Windows, or not the main thread.
                 asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self._hang_up)
 
+    async def action_quit(self) -> None:
+        await self.main.action_key("quit")
+
     def _hang_up(self) -> None:
         self.main.files.close()
         self.exit()

@@ -16,7 +16,7 @@ from engine.render.text import Line
 from engine.security.sandbox import Folder, ImaginedFolder
 from engine.wording import counted
 from playground.app import prompts
-from playground.workspace.drafts import Draft, Drafts
+from playground.workspace.drafts import RECENT, Draft, Drafts
 from playground.workspace.files import FileProblem
 from playground.workspace.model import BOOKSHOP, Workspace
 from playground.workspace.sources import Opened, open_text
@@ -24,7 +24,6 @@ from playground.workspace.sources import Opened, open_text
 if TYPE_CHECKING:
     from playground.app.screen import MainScreen
 
-_DRAFTS_LISTED = 12
 Option = tuple[Line, Callable[[], object]]
 
 
@@ -35,6 +34,7 @@ class Files:
         self._screen, self._session = screen, screen.session
         self._drafts = Drafts(state)
         self._kept: Workspace | None = None
+        self._given_up: Workspace | None = None
         self._warned = False
 
     def begin(self, opened: Opened | None) -> None:
@@ -65,19 +65,34 @@ class Files:
     def _here(self, workspace: Workspace) -> Workspace:
         return workspace._replace(server=workspace.server._replace(folder=self.folder))
 
-    def _switch(self, get: Callable[[], Opened], *, unsaved: bool = False) -> None:
+    def may_leave(self) -> bool:
+        """Tell whether the work is safe. If no draft could be written, say so once before letting it go."""
         self._screen.keeping.flush()
+        session = self._session
+        if self._screen.mode == "course" or not session.dirty or session.workspace is self._given_up:
+            return True
+        self.keep()
+        if session.workspace is not self._kept:
+            self._given_up = session.workspace
+            prompts.tell(self._screen, "No draft could be written. Save first, or do that again to discard.", "error")
+        return session.workspace is self._kept
+
+    def _switch(self, get: Callable[[], Opened], *, unsaved: bool = False) -> None:
+        if not self.may_leave():
+            return
         try:
             opened = get()
         except FileProblem as problem:
             prompts.tell(self._screen, str(problem), "error")
             return
-        if self._session.dirty:
+        if self._session.workspace is self._kept:
             prompts.tell(self._screen, "Your unsaved work is kept; Ctrl+O lists it.")
         self._session.load(opened, unsaved=unsaved)
 
     def open_pasted(self, text: str) -> None:
-        self._switch(partial(self._fresh, partial(open_text, textwrap.dedent(text))), unsaved=True)
+        self._switch(
+            partial(self._fresh, partial(open_text, textwrap.dedent(re.sub(r"\r\n?", "\n", text)))), unsaved=True
+        )
 
     def _fresh(self, get: Callable[[], Opened]) -> Opened:
         """Open other work, leaving this work's draft behind."""
@@ -94,7 +109,7 @@ class Files:
             ([("Paste a workspace or a server's source…", "")], self._paste),
             ([("The bookshop example", "")], example(BOOKSHOP)),
             ([("An empty playground", "")], example(Workspace(ServerSpec()))),
-            *filter(None, map(self._draft_option, self._drafts.others()[:_DRAFTS_LISTED])),
+            *filter(None, map(self._draft_option, self._drafts.others()[:RECENT])),
         ]
         if (action := await prompts.choose(self._screen, "Open", options)) and asyncio.iscoroutine(result := action()):
             await result
@@ -131,7 +146,10 @@ class Files:
         if len(options) < 2:
             prompts.tell(self._screen, "There is only one server here.")
         elif name := await prompts.choose(self._screen, "Server", options):
-            self._session.rebase(opened.choose(name))
+            chosen = opened._replace(workspace=Workspace(opened.workspace.server, self._session.workspace.uris)).choose(
+                name
+            )
+            self._switch(partial(self._fresh, lambda: chosen), unsaved=chosen.path is None)
 
     def _file_name(self) -> str:
         path = self._session.opened.path
@@ -151,6 +169,10 @@ class Files:
 
 class VisitorFiles(Files):
     folder = ImaginedFolder()
+
+    def keep(self) -> None:
+        super().keep()
+        self._drafts.prune()
 
     async def save(self, *, ask: bool = False) -> None:
         from playground.workspace.saving import to_toml  # tomlkit is slow to import.

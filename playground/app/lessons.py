@@ -38,11 +38,11 @@ class Lessons:
         session = self._session
         self._screen.keeping.flush()
         if self.exercise is None:
-            self._outside = (session.opened, session.workspace, session.dirty)
+            self._outside = (session.opened, session.workspace, session.unsaved)
         self.exercise, self._exported, self._solved_now = exercise, set(), False
         self._progress.current = exercise
         self._dress()
-        work = self._progress.work(exercise) or exercise.starting()
+        work = self._progress.work(exercise)
         session.load(Opened(work), predicting=any(goal.kind == "predict" for goal in exercise.goals))
         self._screen.lesson.scroll_home(animate=False)
         types_uris = exercise.goals[0].kind in ("predict", "find")
@@ -53,7 +53,7 @@ class Lessons:
         self.exercise = None
         self._dress()
         opened, workspace, unsaved = self._outside
-        self._session.load(opened._replace(workspace=workspace), unsaved=unsaved)
+        self._session.load(opened, workspace, unsaved=unsaved)
 
     def _dress(self) -> None:
         screen = self._screen

@@ -116,6 +116,8 @@ class LocalFiles(Files):
         if path := path or await self._target("Save the workspace", self._file_name(), ".uris.toml"):
             workspace = _moved(self._session.workspace, path)
             if self._write(path, text := to_toml(workspace, opened.text)):
+                if self._session.server.doubts:
+                    prompts.tell(self._screen, f"Saved {path}, without what the source left unresolved.", "warning")
                 self._session.rebase(Opened(workspace, "workspace", path, text))
                 self._drafts.remember(path)
 
@@ -138,4 +140,4 @@ def _moved(workspace: Workspace, path: Path) -> Workspace:
         else spec._replace(line=None)
         for spec in server.resources
     )
-    return workspace._replace(server=server._replace(resources=resources, folder=folder))
+    return workspace._replace(server=server._replace(resources=resources, folder=folder, doubts=()))

@@ -183,7 +183,8 @@ class MainScreen(Workbench):
         self.app.action_toggle_dark()
 
     def action_quit(self) -> None:
-        self.app.exit()
+        if self.files.may_leave():
+            self.app.exit()
 
     # Files.
 
@@ -206,6 +207,8 @@ class MainScreen(Workbench):
     def on_template_field_source_pasted(self, message: TemplateField.SourcePasted) -> None:
         if self.mode == "playground":
             self.files.open_pasted(message.text)
+        else:
+            prompts.tell(self, "A source or workspace cannot be opened here.")
 
     # The course.
 

@@ -38,17 +38,20 @@ class Session:
         self._outcomes: dict[str, str] = {}
         self.load(opened)
 
-    def load(self, opened: Opened, *, unsaved: bool = False, predicting: bool = False) -> None:
+    def load(
+        self, opened: Opened, edited: Workspace | None = None, *, unsaved: bool = False, predicting: bool = False
+    ) -> None:
         """Start afresh on other work."""
         self.opened = opened
         self.predicting = predicting
         """Verdicts stay hidden until an outcome is pinned."""
-        self._unsaved = unsaved
+        self.unsaved = unsaved
+        """Even as it was opened, the work is in no file."""
         self._undo: deque[Moment] = deque(maxlen=_UNDO_STEPS)
         self._redo: list[Moment] = []
         self._memory: Memory = {}
         self._typing = ("", 0.0)
-        self._enter(Moment(opened.workspace, 0, 0))
+        self._enter(Moment(edited or opened.workspace, 0, 0))
         self._follow_uri(nearest=True)
         self.on_change()
 
@@ -72,7 +75,7 @@ class Session:
 
     @property
     def policy(self) -> ResourceSecurity:
-        return (self.resource and self.resource.spec.security) or self.server.security
+        return self.server.policy_of(self.spec)
 
     @property
     def uri(self) -> str:
@@ -80,7 +83,7 @@ class Session:
 
     @property
     def dirty(self) -> bool:
-        return self._unsaved or self.workspace != self.opened.workspace
+        return self.unsaved or self.workspace != self.opened.workspace
 
     def trace(self, uri: str | None = None) -> Trace | None:
         """Trace a URI, by default the selected one. A blank line and a verdict still to be predicted give None."""
@@ -184,7 +187,8 @@ class Session:
         if self.spec.security:
             self.set_resource(self.spec._replace(security=policy))
         else:  # A policy that the source left in doubt is now the user's own.
-            doubts = tuple(doubt for doubt in self.server.doubts if not doubt.policy)
+            settled = (None, self.spec.template)
+            doubts = tuple(doubt for doubt in self.server.doubts if not doubt.policy or doubt.template not in settled)
             self.set_server(self.server._replace(security=policy, doubts=doubts))
 
     def set_uris(self, uris: Sequence[str], row: int) -> None:
@@ -230,5 +234,5 @@ class Session:
 
     def rebase(self, opened: Opened) -> None:
         """Take the server of a file that was saved or has changed, keeping the URIs; the step can be undone."""
-        self.opened, self._unsaved = opened, False
+        self.opened, self.unsaved = opened, False
         self.set_server(opened.workspace.server)

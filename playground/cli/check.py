@@ -22,7 +22,7 @@ from engine.wording import clip, counted
 from playground.cli.output import say
 from playground.cli.source import Options, open_source, source_options
 from playground.workspace.files import FileProblem, read_bytes
-from playground.workspace.sources import Opened, open_file
+from playground.workspace.sources import Opened, is_file, open_file
 
 _SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
 _WORTH_READING = {".py": re.compile(rb"resource|UriTemplate"), ".toml": re.compile(rb"\[\[\s*resources\s*\]\]")}
@@ -65,14 +65,16 @@ def check(sources: tuple[str, ...], as_json: bool, ignore: tuple[str, ...], **op
 def _open_all(sources: tuple[str, ...], options: Options) -> Iterator[Opened | FileProblem]:
     for source in sources:
         in_folder = os.path.isdir(source)
+        if in_folder and any(options):
+            raise click.UsageError("--server, --handler, --exempt and --allow do not go with a folder.")
         for each in _files_in(source) if in_folder else [source]:
             try:
                 path = Path(each)
                 if in_folder and _WORTH_READING[path.suffix].search(read_bytes(path, limits.WORKSPACE_BYTES)):
                     yield open_file(path)
                 elif not in_folder:
-                    if "{" not in each and ":" not in each and not path.exists():
-                        raise FileProblem(f"{each}: there is no such file or folder.")
+                    if "{" not in each and ":" not in each and not is_file(each):
+                        raise FileProblem(f"{each}: it is not a .py or .toml file, a folder or a template.")
                     yield open_source(each, options)
             except FileProblem as problem:
                 yield problem

@@ -6,6 +6,7 @@ import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import click
 
@@ -70,6 +71,10 @@ def connect(target: tuple[str, ...], headers: tuple[str, ...], timeout: float) -
     if importlib.util.find_spec("mcp") is None:
         raise FileProblem("connect needs the SDK's client. In the project's folder, run: pip install '.[live]'")
     is_url = len(target) == 1 and target[0].lower().startswith(("http://", "https://"))
+    try:
+        urlsplit(target[0] if is_url else "")
+    except ValueError:
+        raise click.UsageError("That is not a valid URL.") from None
     if headers and not is_url:
         raise click.UsageError("--header goes with a URL.")
     lines = [*os.environ.get("URI_PLAYGROUND_HEADERS", "").splitlines(), *headers] if is_url else []

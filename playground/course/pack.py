@@ -8,8 +8,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from engine import Router, limits
+from engine.export import FORMS
 from engine.routing.trace import Outcome
+from engine.security.hazards import HAZARDS
+from engine.security.rules import RULES
 from engine.security.sandbox import ImaginedFolder
+from engine.wording import listed
 from playground.workspace.files import FileProblem, decode_text, read_bytes
 from playground.workspace.model import Workspace
 from playground.workspace.schema import ServerTables, Strict, parse_toml, validated
@@ -26,13 +30,16 @@ class Goal(Strict):
     outcome: Outcome | Literal["not_served"] = "served"
     values: list[Any] | None = None
     handler: str | None = None
-    rule: Literal["null_byte", "path_traversal", "absolute_path"] | None = None
+    rule: str | None = None
     hazard: str | None = None
     on: Literal["starter", "solution"] = "starter"
-    form: Literal["snippet", "server", "lowlevel", "tests"] = "server"
+    form: str = "server"
 
     @model_validator(mode="after")
-    def _has_its_uri(self) -> Self:
+    def _is_complete(self) -> Self:
+        for value, known in ((self.rule, RULES), (self.form, FORMS), (self.hazard, [kind.id for kind in HAZARDS])):
+            if value is not None and value not in known:
+                raise ValueError(f"{value} should be {listed(known, 'or')}")
         if self.kind in ("read", "predict") and self.uri is None:
             raise ValueError(f"a {self.kind} goal needs a uri")
         return self

@@ -1,4 +1,4 @@
-"""A learner's progress. Each exercise has a file of its own, so two windows never undo each other."""
+"""A learner's progress. Each exercise has a file of its own."""
 
 import hashlib
 import shutil
@@ -25,22 +25,30 @@ class Progress:
         current = read_state_or_nothing(self._folder / "_current.json").get("id")
         self.current = next((each for each in course.exercises if each.id == current), course.exercises[0])
         self._noted = current
+        self._records: dict[str, dict[str, object]] = {}
 
     def _file(self, exercise: Exercise) -> Path:
         return self._folder / f"{exercise.id}.json"
 
-    def work(self, exercise: Exercise) -> Workspace | None:
+    def work(self, exercise: Exercise) -> Workspace:
+        """Give the saved answer, or else the starter."""
+        workspace = exercise.starting()
         with suppress(FileProblem):
             if isinstance(data := read_state_or_nothing(self._file(exercise)).get("workspace"), dict):
-                return from_data(exercise.id, data, exercise.folder)
-        return None
+                workspace = from_data(exercise.id, data, exercise.folder)
+        self._records[exercise.id] = self._record(exercise, workspace)
+        return workspace
+
+    def _record(self, exercise: Exercise, workspace: Workspace) -> dict[str, object]:
+        return {"solved": exercise.id in self.solved, "hints": self.hints[exercise.id], "workspace": to_data(workspace)}
 
     def keep(self, exercise: Exercise, workspace: Workspace) -> None:
-        work = None if workspace == exercise.starting() else to_data(workspace)
-        write_state(
-            self._file(exercise),
-            {"solved": exercise.id in self.solved, "hints": self.hints[exercise.id], "workspace": work},
-        )
+        """Write only what this window has changed, so that an idle one never undoes another's answer."""
+        record = self._record(exercise, workspace)
+        if record != self._records.get(exercise.id):
+            solved = record["solved"] or bool(read_state_or_nothing(self._file(exercise)).get("solved"))
+            write_state(self._file(exercise), record | {"solved": solved})
+            self._records[exercise.id] = record
         if self._noted != exercise.id:
             write_state(self._folder / "_current.json", {"id": exercise.id})
             self._noted = exercise.id

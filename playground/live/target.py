@@ -1,10 +1,12 @@
 """Where a live server is."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from urllib.parse import parse_qsl, urlsplit
 
-_SHORTEST_SECRET = 4
+_SHORTEST_SECRET, _LONG = 4, 16
+_CREDENTIAL = re.compile("auth|token|key|secret|pass|cookie|session|sig", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,13 @@ class Target:
 
     def redact(self, text: str) -> str:
         """Hide the credentials, should a server or an error repeat them."""
-        secrets = [secret for value in self.headers.values() for secret in (value, value.rpartition(" ")[2])]
+        named = list(self.headers.items())
         if isinstance(self.address, str):
             url = urlsplit(self.address)
-            secrets += [url.password or "", *(value for _, value in parse_qsl(url.query))]
-        for secret in secrets:
+            named += [("password", url.password or ""), *parse_qsl(url.query)]
+        # A short, plain setting such as tenant=books may well be part of a template.
+        values = [value for name, value in named if _CREDENTIAL.search(name) or len(value) >= _LONG]
+        for secret in (part for value in values for part in (value, value.rpartition(" ")[2])):
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "•••")
         return text

@@ -1,12 +1,12 @@
 """What each visitor starts from. It holds nothing about the host, such as where its files are."""
 
+import json
 from pathlib import PurePath
 from typing import Any
 
-from engine.analysis.diagnostic import Diagnostic
 from engine.security.sandbox import ImaginedFolder
 from playground.course.pack import Course
-from playground.workspace.data import to_data
+from playground.workspace.data import findings_of, to_data, with_findings
 from playground.workspace.schema import from_data
 from playground.workspace.sources import Opened
 
@@ -16,15 +16,14 @@ def pack_up(opened: Opened, course: Course | None, in_course: bool) -> dict[str,
     for resource in workspace["resources"]:
         if "root" in resource:
             resource["root"] = PurePath(resource["root"]).name
-    return {
-        "workspace": workspace,
-        "notes": [(note.code, note.message, note.line) for note in opened.notes],
-        "course": course and course.model_dump(mode="json", exclude_unset=True),
-        "in_course": in_course,
-    }
+    handout = json.dumps({"workspace": workspace, **findings_of(opened)})
+    # A source's __file__ can end up in a template, a default or a note.
+    for folder in sorted({str(file.parent) for file in opened.files if file.parent.name}, key=len, reverse=True):
+        handout = handout.replace(json.dumps(folder)[1:-1], ImaginedFolder().path)
+    pack = course and course.model_dump(mode="json", exclude_unset=True)
+    return {**json.loads(handout), "course": pack, "in_course": in_course}
 
 
 def unpack(handout: dict[str, Any]) -> tuple[Opened, Course | None, bool]:
-    notes = [Diagnostic(code, message, line=line) for code, message, line in handout["notes"]]
-    opened = Opened(from_data("the handout", handout["workspace"], ImaginedFolder()), notes=notes)
+    opened = with_findings(Opened(from_data("the handout", handout["workspace"], ImaginedFolder())), handout)
     return opened, handout["course"] and Course.model_validate(handout["course"]), handout["in_course"]

@@ -3,7 +3,11 @@
 from typing import Any
 
 from engine import ResourceSpec
+from engine.analysis.codes import CODES
+from engine.analysis.diagnostic import Diagnostic
+from engine.routing.spec import Doubt
 from playground.workspace.model import Workspace
+from playground.workspace.sources import Opened
 
 FORMAT = 1
 
@@ -29,3 +33,14 @@ def to_data(workspace: Workspace) -> dict[str, Any]:
         resources=[_resource(spec) for spec in server.resources],
         uris=[_given(uri=uri, expect=workspace.expected.get(uri)) for uri in workspace.uris if uri],
     )
+
+
+def findings_of(opened: Opened) -> dict[str, Any]:
+    """Give what a source left unresolved, which a workspace file does not hold and a copy of a session must."""
+    return {"doubts": opened.workspace.server.doubts, "notes": [(n.code, n.message, n.line) for n in opened.notes]}
+
+
+def with_findings(opened: Opened, data: dict[str, Any]) -> Opened:
+    server = opened.workspace.server._replace(doubts=tuple(Doubt(*doubt) for doubt in data["doubts"]))
+    notes = [Diagnostic(code, message, line=line) for code, message, line in data["notes"] if code in CODES]
+    return opened._replace(workspace=opened.workspace._replace(server=server), notes=notes)

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.security.sandbox import DiskFolder, Folder, ImaginedFolder
-from playground.workspace.data import to_data
+from playground.workspace.data import findings_of, to_data, with_findings
 from playground.workspace.files import FileProblem
 from playground.workspace.sources import Opened, open_file
 from playground.workspace.state import read_state, write_state
 
-_RECENT = 12
+RECENT = 12
 _CLOSED, _OPEN = ".closed.json", ".json"
 
 
@@ -32,8 +32,8 @@ class Draft(NamedTuple):
             folder: Folder = DiskFolder(data["folder"]) if data["folder"] else ImaginedFolder()
             workspace = from_data(str(self.file), data["workspace"], folder)
             path = Path(data["path"]) if data["path"] else None
-            return Opened(workspace, "workspace" if path else "scratch", path, str(data["text"]))
-        except (KeyError, TypeError, AttributeError):
+            return with_findings(Opened(workspace, "workspace" if path else "scratch", path, str(data["text"])), data)
+        except (KeyError, TypeError, ValueError, AttributeError):
             raise FileProblem(f"{self.file}: it is damaged.") from None
 
 
@@ -55,7 +55,7 @@ class Drafts:
             "path": path and str(path.absolute()),
             "text": opened.text,
         }
-        write_state(self._own, draft)
+        write_state(self._own, draft | findings_of(opened))
 
     def discard(self) -> None:
         """The work is saved, or back as it was."""
@@ -86,8 +86,13 @@ class Drafts:
                 if file != self._own:
                     yield Draft(file, file.stat().st_mtime)
 
+    def prune(self) -> None:
+        """Remove the drafts that are too old to be listed."""
+        for draft in self.others()[RECENT:]:
+            draft.file.unlink(missing_ok=True)
+
     def has_work_on(self, path: Path) -> bool:
-        for draft in self.others()[:_RECENT]:
+        for draft in self.others()[:RECENT]:
             with suppress(FileProblem):
                 if read_state(draft.file).get("path") == str(path.absolute()):
                     return True
@@ -100,7 +105,7 @@ class Drafts:
 
     def latest(self) -> tuple[Opened, bool] | None:
         """Open what was last worked on, and tell whether it is unsaved. What cannot be read is left alone."""
-        candidates = [*self.others()[:_RECENT], *self._dated(iter([self._last]))]
+        candidates = [*self.others()[:RECENT], *self._dated(iter([self._last]))]
         for draft in sorted(candidates, key=lambda draft: -draft.modified):
             with suppress(FileProblem):
                 if draft.file == self._last:

@@ -37,6 +37,8 @@ def write_atomically(path: Path, text: str, *, sync: bool = True) -> None:
     """Replace the file in one step, keeping its permissions and any symlink to it. `sync` waits for the disk."""
     try:
         target = path.resolve()
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise FileProblem(f"{path}: it is read-only, or not a regular file.")
         temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
         try:
             with temporary.open("xb") as file:

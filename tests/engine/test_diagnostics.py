@@ -153,6 +153,7 @@ def test_the_exemption_is_the_narrowest():
         ("l://{v}", "f(v: Literal[1, 2])", "l://1", {"handler": "f(v: Annotated[int, Field(ge=1, le=2)])"}),
         ("c://{v}", "f(v, ctx)", "c://1", {"handler": "f(v, ctx: Context)"}),
         ("q://x{?n}", "f(n: int = Field(ge=1))", "q://x", {"handler": "f(n: int = Field(default=None, ge=1))"}),
+        ("m://{a}/{b}", "f(\n a: str,\n b: list[str])", "m://1/2", {"handler": "f(a: str, b: str)"}),
         ("p://{v}", "f(v, /)", "p://1", {"handler": "f(v)"}),
         ("café/{a}", None, encode_literal("café/").lower() + "x", {"uri": "caf%C3%A9/x"}),
     ],
@@ -165,3 +166,11 @@ def test_the_first_fix_is_the_likely_one(template, handler, uri, change):
 def test_a_template_of_nothing_but_faults_lists_only_the_first():
     routes = router("x://" + "{" * 8_000)
     assert [fixes_of(routes, diagnostic) for diagnostic in check_server(routes)] == [[]] * 20
+
+
+def test_a_real_functions_fix_is_for_the_parameter_at_fault():
+    def handler(a: str, b: int | str): ...
+
+    routes = Router()
+    routes.resource("x://{a}/{b}")(handler)
+    assert fixes_of(routes, check_server(routes)[0])[0].resource.handler == "handler(a: str, b: int)"

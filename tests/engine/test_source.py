@@ -141,6 +141,7 @@ def test_text_without_a_path_reads_no_sibling(tmp_path, monkeypatch):
         "@mcp.resource\ndef f(): ...",
         "from elsewhere import f\nmcp.resource('x://a')(f)",
         "mcp.add_resource(make())",
+        "N = '\\0'\n@mcp.resource(f'{make(N)}')\ndef f(): ...",
     ],
 )
 def test_what_cannot_be_resolved_is_listed_with_its_line(text):
@@ -313,6 +314,8 @@ def test_what_an_unresolved_resource_could_take_is_unknown():
         "unknown",
         "no_match",
     ]
+    edited = read(text).servers["mcp"].without(0)
+    assert Router.from_spec(edited).explain("db://x/1").outcome == "unknown"
 
 
 def test_a_wholly_unknown_uri_is_a_caveat():

@@ -1,6 +1,8 @@
 import pytest
 
+from playground.workspace.drafts import Drafts
 from playground.workspace.sources import open_file
+from playground.workspace.state import state_folder
 from tests.support.driver import running, scratch
 
 WORKSPACE = '# Mine.\nformat = 1\n\n[[resources]]\ntemplate = "x://{a}"\nroot = "docs"\n'
@@ -107,3 +109,40 @@ async def test_a_source_opens_on_the_cause_reloads_on_save_and_is_never_written(
         await user.click_on("admin  1 resource")
         await user.sees("admin://{key}", "#template")
     assert file.read_text() == mended
+
+
+async def test_unsaved_work_outlives_switching_servers_and_a_visit_to_the_course(folder):
+    file = folder / "server.py"
+    async with running(open_file(file)) as user:
+        await user.type("/edited")
+        await user.command("Switch server")
+        await user.click_on("mcp  1 resource")
+        await user.sees("wiki://{page}", "#template")
+        await user.press("down", "down")
+        await user.type("wiki://mine")
+        await user.press("f5")
+        await user.click_on("A first variable")
+        await user.sees("1/22")
+        await user.command("Leave the course")
+        file.write_text(SERVER + "\n")
+        await user.is_told("Reloaded")
+    kept = [draft.open().workspace for draft in Drafts(state_folder()).others()]
+    assert [(each.server.resources[0].template, each.uris) for each in kept] == [
+        ("wiki://{page}", ("wiki://mine",)),
+        ("admin://{key}/edited", ()),
+    ]
+    assert kept[0].server.doubts == open_file(file).choose("mcp").workspace.server.doubts != ()
+
+
+async def test_work_that_cannot_be_kept_is_not_dropped_unasked(folder):
+    (blocked := folder / "a-file").touch()
+    async with running(scratch("x://{a}"), state=blocked) as user:
+        await user.press("b", "ctrl+q")
+        await user.is_told("No draft could be written")
+        assert user.app.is_running
+
+
+def test_a_broken_sibling_is_still_watched(folder):
+    (folder / "names.py").write_text("URI = (")
+    (folder / "server.py").write_text("from names import URI\n" + SERVER)
+    assert folder / "names.py" in open_file(folder / "server.py").files

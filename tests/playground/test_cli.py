@@ -85,13 +85,15 @@ def test_a_uri_list_may_have_a_bom_crlf_and_blank_lines():
         (["match", "x://{a}"], b"x" * 300_000, "longer than 200,000"),
         (["match", "x://{a}", "x://\udce9"], None, "not text in this locale"),
         (["export", "x://{a}", "--as", "tests"], None, "no URI to test"),
-        (["check", "no/such/folder"], None, "no such file or folder"),
-        (["check", "srv"], None, "no such file or folder"),
+        (["check", "no/such/folder"], None, "not a .py or .toml file, a folder"),
+        (["check", "srv"], None, "not a .py or .toml file, a folder"),
+        (["check", ".", "--server", "b"], None, "do not go with a folder"),
+        (["connect", "http://[::1/mcp"], None, "not a valid URL"),
         (["chek", "."], None, "did you mean check?"),
         (["match", "x://{a}", "--exempt", "b"], None, "no such variable"),
         (["x://{a}"], None, "needs a terminal"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_an_unusable_call_exits_2_with_the_cause(arguments, stdin, message):
     result = run(*arguments, stdin=stdin)

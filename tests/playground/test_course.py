@@ -7,6 +7,7 @@ from engine.security.rules import RULES, UNCHECKED
 from engine.security.sandbox import DiskFolder
 from playground.course.judge import Attempt, holds
 from playground.course.pack import load_pack
+from playground.course.progress import Progress
 from tests.support.command import run
 from tests.support.driver import running
 from tests.support.sdk import Oracle, verdict
@@ -158,3 +159,14 @@ def test_a_faulty_pack_is_named(tmp_path, old, new, status, message):
     (file := tmp_path / "pack.toml").write_text(PACK.replace(old, new))
     result = run("learn", file, "--check")
     assert (result.exit_code, message in result.output) == (status, True), result.output
+
+
+def test_an_idle_window_does_not_undo_anothers_answer(tmp_path):
+    exercise = COURSE.exercises[0]
+    busy, idle = Progress(tmp_path, COURSE), Progress(tmp_path, COURSE)
+    stale = idle.work(exercise)
+    busy.solved.add(exercise.id)
+    busy.keep(exercise, exercise.solved())
+    idle.keep(exercise, stale)
+    later = Progress(tmp_path, COURSE)
+    assert (later.solved, later.work(exercise)) == ({exercise.id}, exercise.solved())

@@ -158,3 +158,8 @@ def test_no_child_outlives_a_killed_app(folder):
                 break
         assert len(children) == 3
     assert survivors(children) == []
+
+
+def test_only_credentials_are_redacted():
+    target = Target("http://me:hunter2@127.0.0.1/?tenant=books&api_key=abcd", {"X-Env": "prod"})
+    assert target.redact("books://products abcd hunter2") == "books://products ••• •••"

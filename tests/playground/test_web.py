@@ -1,4 +1,5 @@
 import asyncio
+import json
 import subprocess
 import sys
 
@@ -6,9 +7,12 @@ import aiohttp
 import psutil
 import pytest
 
+from engine import Router
 from playground.app.actions import available
 from playground.web.gate import Gate
+from playground.web.handout import pack_up, unpack
 from playground.web.server import FULL, IDLE, TAKEN_OVER
+from playground.workspace.sources import open_file
 from tests.support.served import browser_session, serving, visiting
 
 
@@ -162,3 +166,11 @@ def test_a_visitors_process_is_confined(tmp_path, attempt):
     result = subprocess.run([sys.executable, "-PBc", code], cwd=own, capture_output=True, text=True, check=False)
     assert "is not allowed in the browser" in result.stderr
     assert sorted(path.name for path in tmp_path.rglob("*.txt")) == ["mine.txt", "other.txt"]
+
+
+def test_a_handout_has_a_sources_doubts_and_not_its_place(tmp_path):
+    text = 'from pathlib import Path\n@mcp.resource(f"f://{Path(__file__)}")\ndef f(): ...\n'
+    (file := tmp_path / "server.py").write_text(text + '@mcp.resource("g://" + __file__)\ndef g(): ...')
+    handout = pack_up(open_file(file), None, False)
+    assert str(tmp_path) not in json.dumps(handout)
+    assert Router.from_spec(unpack(handout)[0].workspace.server).explain("f://x").outcome == "unknown"

@@ -163,3 +163,10 @@ def test_a_closed_draft_is_taken_over_and_a_damaged_one_is_left(tmp_path):
     (damaged := draft.file.with_name("damaged.json")).write_text("{")
     assert Drafts(tmp_path).latest()[0].workspace.uris[0] == "n://2"
     assert damaged.read_text() == "{"
+
+
+def test_only_a_regular_file_is_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(FileProblem, match="not a regular file"):
+        write_atomically(pipe, "new")
+    assert pipe.is_fifo()

@@ -28,14 +28,15 @@ class TemplateField(Field):
         super().__init__(session.set_template, placeholder="such as books://{isbn}", id="template")
         self._session = session
 
-    def pasted(self, lines: list[str]) -> None:
+    def pasted(self, text: str) -> None:
         """Take several lines as a server's source or a workspace, or else as a template followed by URIs."""
-        if len(lines) > 1 and any(".resource(" in line or "[[resources]]" in line for line in lines):
-            self.post_message(self.SourcePasted("\n".join(lines)))
+        first, *others = [line for line in text.splitlines() if line.strip()] or [""]
+        if others and (".resource(" in text or "[[resources]]" in text):
+            self.post_message(self.SourcePasted(text))
             return
-        super().pasted(lines[:1])
-        if lines[1:]:
-            self._session.add_uris([line.strip() for line in lines[1:]])
+        super().pasted(first)
+        if others:
+            self._session.add_uris([line.strip() for line in others])
 
 
 class Editor(Vertical):

@@ -67,10 +67,11 @@ class Field(Input):
     def restricted(self) -> None:
         self.notify(f"A field holds at most {self.max_length:,} characters.", severity="error")
 
-    def pasted(self, lines: list[str]) -> None:
+    def pasted(self, text: str) -> None:
+        lines = [line for line in text.splitlines() if line.strip()] or [""]
         self.replace(" ".join(line.strip() for line in lines) if len(lines) > 1 else lines[0], *self.selection)
 
     def _on_paste(self, event: events.Paste) -> None:
         event.stop()
         event.prevent_default()
-        self.pasted([line for line in event.text.removeprefix("\ufeff").splitlines() if line.strip()] or [""])
+        self.pasted(event.text.removeprefix("\ufeff"))
