@@ -1,7 +1,7 @@
 """The worst templates and URIs that we could construct, at a quarter of the limits and at the limits."""
 
+import timeit
 from collections.abc import Callable, Iterator
-from time import perf_counter
 
 from benchmarks.row import Row, duration
 from engine import ResourceSpec, Router, ServerSpec, limits
@@ -44,9 +44,7 @@ def cases(share: int) -> dict[str, Case]:
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    start = perf_counter()
-    work()
-    return perf_counter() - start
+    return min(timeit.repeat(work, number=1, repeat=3))
 
 
 def measure(case: Case) -> tuple[float, float, float]:

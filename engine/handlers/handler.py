@@ -111,13 +111,13 @@ class Handler:
         """Give the arguments that the handler receives, defaults included and the Context left out."""
         validate = self._validate
         try:
-            if self.context is None:
-                return validate(values)
-            arguments = validate({**values, self.context: None})
+            arguments = validate(values if self.context is None else {**values, self.context: None})
         except Exception as error:  # noqa: BLE001  A constraint that does not suit its type raises TypeError.
-            raise self._reworded(error) from None
-        arguments.pop(self.context, None)
-        return arguments
+            failure = self._reworded(error)
+        else:
+            arguments.pop(self.context or "", None)
+            return arguments
+        raise failure  # Out here it does not keep pydantic's error alive, which for a long list is large.
 
     def _reworded(self, error: Exception) -> ConversionError:
         from pydantic import ValidationError

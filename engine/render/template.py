@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from engine import limits
 from engine.analysis.diagnostic import Diagnostic
 from engine.problems import Field
 from engine.render.text import Line, Mark, Row, paint, variable_roles
@@ -10,17 +11,20 @@ from engine.template.matcher import stops_of
 from engine.template.syntax import Expression, Slot, Tree
 from engine.wording import clip, quoted
 
+_MOST_PARTS, _MOST_BRANCHES = 2 * limits.VARIABLES + 1, 100
 SEVERITY_LOOKS = {"error": ("✗", "bad"), "warning": ("!", "warn"), "note": ("·", "dim")}
+
+
+def _expression_marks(expression: Expression, roles: dict[str, str]) -> list[Mark]:
+    slots = expression.slots
+    whole = (expression.span, roles[slots[0].variable.name] if len(slots) == 1 else "dim")
+    return [whole, *((slot.span, f"{roles[slot.variable.name]} bold") for slot in slots)]
 
 
 def template_marks(tree: Tree) -> list[Mark]:
     roles = variable_roles(tree.names)
-    marks: list[Mark] = []
-    for part in tree.parts:
-        if isinstance(part, Expression):
-            marks.append((part.span, roles[part.slots[0].variable.name] if len(part.slots) == 1 else "dim"))
-            marks += [(slot.span, f"{roles[slot.variable.name]} bold") for slot in part.slots]
-    return marks
+    expressions = (part for part in tree.parts[:_MOST_PARTS] if isinstance(part, Expression))
+    return [mark for expression in expressions for mark in _expression_marks(expression, roles)]
 
 
 def handler_marks(resource: Resource) -> list[Mark]:
@@ -54,16 +58,15 @@ def _sentence(slot: Slot, optional: bool) -> str:
 
 def tree_rows(tree: Tree) -> list[Row]:
     roles, optional = variable_roles(tree.names), set(tree.query_names)
-    marks = template_marks(tree)
     rows = []
-    for part in tree.parts:
+    for part in tree.parts[:_MOST_BRANCHES]:
         if not isinstance(part, Expression):
             rows.append(Row([], [(quoted(part.text), ""), ("  literal text", "dim")]))
             continue
         start, end = part.span
         faulty = any(problem.span and start <= problem.span[0] < end for problem in tree.problems)
         label = ("  refused", "bad") if faulty else (f"  {part.operator.name}", "dim")
-        rows.append(Row([], [*paint(tree.text, marks, (start, min(end, start + 60))), label]))
+        rows.append(Row([], [*paint(tree.text, _expression_marks(part, roles), (start, min(end, start + 60))), label]))
         for slot in part.slots:
             name = slot.variable.name
             branch = ("└ " if slot is part.slots[-1] else "├ ", "dim")
@@ -74,6 +77,8 @@ def tree_rows(tree: Tree) -> list[Row]:
                 rows.append(
                     Row([("  " if slot is part.slots[-1] else "│ ", "dim")], [(f"stops at {' '.join(stops)}", "dim")])
                 )
+    if (more := len(tree.parts) - _MOST_BRANCHES) > 0:
+        rows.append(Row([], [(f"… and {more:,} more parts", "dim")]))
     if tree.text and not tree.slots and not tree.problems:
         rows.append(Row([], [("No variables: a static resource.", "dim")]))
     return rows
