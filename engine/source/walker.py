@@ -130,7 +130,7 @@ class Walker:
             case ast.If(test, body, orelse) if isinstance(known := bind(test, scope), ast.Constant):
                 self._block(body if known.value else orelse, scope, assumed)
                 self.skipped.update(node for dead in (orelse if known.value else body) for node in ast.walk(dead))
-            case ast.For(target, items, body, []) if (values := self._items(items, scope)) is not None:
+            case ast.For(target, items, body, []) if (values := self._items(items, scope, statement)) is not None:
                 for value in values:
                     self._assign([target], value, scope, "")
                     self._block(body, scope, assumed)
@@ -147,11 +147,11 @@ class Walker:
                 for block in _blocks(statement):
                     self._block(block, scope, _CONDITIONAL)
 
-    def _items(self, node: ast.expr, scope: Scope) -> list[Binding] | None:
+    def _items(self, node: ast.expr, scope: Scope, loop: ast.stmt) -> list[Binding] | None:
         items = node if isinstance(node, ast.Tuple | ast.List) else bind(node, scope)
-        if not isinstance(items, ast.Tuple | ast.List) or self._steps > _MOST_STEPS:
+        if not isinstance(items, ast.Tuple | ast.List) or any(isinstance(each, ast.Starred) for each in items.elts):
             return None
-        if any(isinstance(each, ast.Starred) for each in items.elts):
+        if self._steps + len(items.elts) * ((loop.end_lineno or 0) - loop.lineno + 1) > _MOST_STEPS:
             return None
         return [bind(each, scope) if items is node else each for each in items.elts]
 

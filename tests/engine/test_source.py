@@ -445,3 +445,9 @@ def test_a_template_parsed_beside_decorators_is_no_server():
         "from mcp import UriTemplate\nLINK = UriTemplate.parse('x://{a}')\n@mcp.resource('x://{a}')\ndef f(a: int): ..."
     )
     assert outcomes(text, "x://z") == ["invalid"]
+
+
+def test_a_loop_too_long_to_unroll_is_unresolved():
+    body = "    @mcp.resource(f'x://{n}')\n    def f(): ...\n" + "    pass\n" * 1_000
+    source = read(f"for n in {list(range(1_000))}:\n{body}")
+    assert (declared(source), [note.code for note in source.notes]) == ([], ["unresolved"])

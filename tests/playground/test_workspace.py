@@ -170,3 +170,22 @@ def test_only_a_regular_file_is_replaced(tmp_path):
     with pytest.raises(FileProblem, match="not a regular file"):
         write_atomically(pipe, "new")
     assert pipe.is_fifo()
+
+
+def test_a_draft_of_format_1_opens_whole(tmp_path):
+    (tmp_path / "drafts").mkdir()
+    (tmp_path / "drafts" / "0.closed.json").write_text(
+        '{"workspace": {"format": 1, "name": "shop", "resources": [{"template": "x://{a}", "root": "docs"}],'
+        ' "uris": [{"uri": "x://1", "expect": "served"}]}, "folder": "/srv", "path": "/srv/shop.uris.toml",'
+        ' "text": "format = 1", "doubts": [["unresolved", "y://", 1, false, null]], "notes": [["unresolved", "?", 3]]}'
+    )
+    opened, unsaved = Drafts(tmp_path).latest()
+    server = opened.workspace.server
+    assert (unsaved, str(opened.path), opened.text, opened.notes[0].line) == (
+        True,
+        "/srv/shop.uris.toml",
+        "format = 1",
+        3,
+    )
+    assert (server.resources, server.doubts[0].start) == ((ResourceSpec("x://{a}", root="docs"),), "y://")
+    assert opened.workspace.expected == {"x://1": "served"}
