@@ -89,7 +89,7 @@ def reading() -> Iterator[Row]:
         for template in templates:
             router.resource(template)(handler)
             server.resource(template)(handler)
-        uris = [rng.choice(templates).format(id=rng.randrange(10**6)) for _ in range(1_000)]
+        uris = [rng.choice(templates).format(id=rng.randrange(10**6)) for _ in range(10_000)]
         rounds = [
             [asyncio.run(_per_read(read, uris)) for read in (router.read, server.read_resource)] for _ in range(3)
         ]
