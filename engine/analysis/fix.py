@@ -15,6 +15,16 @@ class Fix(NamedTuple):
     uri: str | None = None
     """What the URI becomes."""
 
+    @property
+    def effect(self) -> tuple[object, ...]:
+        """Equal for fixes that do the same, however they are worded."""
+        return self.position, self.resource, self.move_to, self.uri
+
+    @property
+    def destination(self) -> int:
+        """The resource's position afterwards."""
+        return self.position if self.move_to is None else self.move_to
+
     def apply(self, server: ServerSpec) -> ServerSpec:
         if self.resource is not None:
             server = server.with_resource(self.position, self.resource)
@@ -29,7 +39,7 @@ class Fix(NamedTuple):
         if after.handler != before.handler:
             changes["handler"] = after.handler
         if after.security != before.security:
-            changes["security"] = (after.security or server.security).changes()
+            changes["security"] = server.policy_of(after).changes()
         if self.move_to is not None:
             changes["move_before"] = server.resources[self.move_to].template
         if self.uri is not None:

@@ -8,7 +8,7 @@ from itertools import islice
 from engine.analysis.check import resource_problems
 from engine.analysis.conversion_lint import choices
 from engine.analysis.fix import Fix
-from engine.analysis.repairs import as_text, registrable, repairs, with_parameter, with_template
+from engine.analysis.repairs import as_text, registrable, repairs, with_parameter
 from engine.analysis.security_fixes import climbs_out, exemptions, safer_reads
 from engine.analysis.shadowing import is_narrower
 from engine.analysis.template_rewrites import splice, with_operator, with_query_keys
@@ -29,8 +29,8 @@ def fixes_for(trace: Trace) -> list[Fix]:
     guesses = islice(dict.fromkeys(_guesses(trace)), _MOST_GUESSES)
     working: dict[object, Fix] = {}
     for fix in guesses:
-        if fix[1:] not in working and len(working) < _MOST_FIXES and _works(trace, fix):
-            working[fix[1:]] = fix
+        if fix.effect not in working and len(working) < _MOST_FIXES and _works(trace, fix):
+            working[fix.effect] = fix
     fixes = list(working.values())
     if fixes and climbs_out(trace) and "security" in fixes[0].changes(trace.router.spec):
         return []
@@ -42,7 +42,7 @@ def _works(trace: Trace, fix: Fix) -> bool:
     if fix.resource is not None or fix.move_to is not None:
         router = router.edited(fix.apply(router.spec))
     after = router.explain(trace.uri if fix.uri is None else fix.uri)
-    if after.index != (fix.position if fix.move_to is None else fix.move_to):
+    if after.index != fix.destination:
         return False
     # With an unknown annotation, getting as far as the handler's door is all that can be checked.
     return after.outcome == "served" or (
@@ -105,7 +105,7 @@ def _for_miss(trace: Trace, near: NearMiss) -> Iterator[Fix]:
     tree, at = resource.tree, miss.span[0]
 
     def retemplated(message: str, template: str | None) -> Iterator[Fix]:
-        if template and (changed := registrable(with_template(resource, template), trace.router.spec.enums)):
+        if template and (changed := registrable(resource.with_template(template), trace.router.spec.enums)):
             yield Fix(message, position, changed.spec)
 
     if uri[at:] == "/":

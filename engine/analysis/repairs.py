@@ -10,13 +10,12 @@ from engine.analysis.check import resource_problems
 from engine.analysis.conversion_lint import alternatives, choices
 from engine.analysis.template_lint import PLACEHOLDER
 from engine.analysis.template_rewrites import TEMPLATE_REWRITES, with_query_keys
-from engine.handlers.derive import default_parameters, derive, follow, rewrite, with_default
+from engine.handlers.derive import default_parameters, derive, rewrite, with_default
 from engine.handlers.handler import EMPTY, Handler, Kind, Parameter
 from engine.handlers.registration import why_impossible
 from engine.problems import Problem
 from engine.routing.resource import Resource, compile_resource
 from engine.routing.spec import ResourceSpec
-from engine.template.parser import parse
 from engine.wording import listed
 
 _MOST_STEPS = 6
@@ -25,14 +24,6 @@ _MOST_STEPS = 6
 class Repair(NamedTuple):
     message: str
     spec: ResourceSpec
-
-
-def with_template(resource: Resource, template: str) -> ResourceSpec:
-    """Change the template, and let a written handler follow it."""
-    spec = resource.spec._replace(template=template)
-    if spec.handler is None or resource.handler is None:
-        return spec
-    return spec._replace(handler=follow(resource.handler, resource.tree, parse(template), {}) or spec.handler)
 
 
 def with_parameter(resource: Resource, handler: Handler, changed: Parameter) -> ResourceSpec:
@@ -77,7 +68,7 @@ def _guesses(resource: Resource, problem: Problem) -> Iterator[Repair]:
         yield from _guesses(resource, Problem("foreign-placeholder", "", (0, 0)))
     if problem.field == "template" and problem.span and code in TEMPLATE_REWRITES:
         for message, template in TEMPLATE_REWRITES[code](resource, problem.span):
-            yield Repair(message, with_template(resource, template))
+            yield Repair(message, resource.with_template(template))
     elif code == "unused-exemption" and (policy := resource.spec.security):
         kept = replace(policy, exempt_params=policy.exempt_params & set(resource.tree.names))
         yield Repair("Drop the unused exemption", resource.spec._replace(security=kept))

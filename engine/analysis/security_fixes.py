@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from engine.analysis.fix import Fix
-from engine.analysis.repairs import with_template
 from engine.analysis.template_rewrites import expression_at, splice
 from engine.routing.resource import Resource
 from engine.routing.trace import Trace
@@ -42,7 +41,7 @@ def safer_reads(trace: Trace, position: int, resource: Resource) -> Iterator[Fix
     if trace.rule == "absolute_path" and culprit.variable.operator == "+":
         start = expression_at(tree, culprit.span).span[0]
         message = f"Make the leading slash part of the template, so that {culprit.variable.name} is relative"
-        yield Fix(message, position, with_template(resource, splice(tree.text, (start, start), "/")))
+        yield Fix(message, position, resource.with_template(splice(tree.text, (start, start), "/")))
 
     places = [(span, capture.name) for capture in trace.captures for span in capture.items or (capture.span,)]
     pieces, done = [], 0

@@ -4,7 +4,7 @@ import ast
 
 from engine.export.module import Module
 from engine.handlers.enums import enum_sources
-from engine.handlers.known import look_up
+from engine.handlers.known import known_name, look_up, types_and_values
 from engine.handlers.signature import source_text
 from engine.python_text import dotted_name, literal, parse_python, subscripts, unquoted
 
@@ -37,14 +37,12 @@ class SignatureWriter:
             return self._members(node.left) + self._members(node.right)
         if not isinstance(node, ast.Subscript):
             return [self._value(node)]
-        known, arguments = look_up(node.value), subscripts(node)
-        form = known.name if known else ""
+        form, arguments = known_name(node.value), subscripts(node)
         if form in ("Union", "Optional"):
-            return [member for argument in arguments for member in self._members(argument)] + ["None"] * (
-                form == "Optional"
-            )
-        types = {"Literal": 0, "Annotated": 1}.get(form, len(arguments))
-        written = [*map(self._type, arguments[:types]), *map(self._value, arguments[types:])]
+            members = [member for argument in arguments for member in self._members(argument)]
+            return [*members, "None"] if form == "Optional" else members
+        types, values = types_and_values(node.value, arguments)
+        written = [*map(self._type, types), *map(self._value, values)]
         return [f"{self._value(node.value)}[{', '.join(written) or '()'}]"]
 
     def _value(self, node: ast.expr) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Union
 
 from engine import limits
 from engine.handlers.enums import Enums
-from engine.handlers.known import CONTEXT, look_up
+from engine.handlers.known import CONTEXT, known_name, look_up
 from engine.python_text import deeper_than, dotted_name, subscripts, unparse, unquoted
 
 
@@ -18,8 +18,7 @@ class Unknown(Exception):
 
 
 def _form(node: ast.expr) -> str:
-    known = look_up(node.value) if isinstance(node, ast.Subscript) else None
-    return known.name if known else ""
+    return known_name(node.value) if isinstance(node, ast.Subscript) else ""
 
 
 def _inner(node: ast.expr) -> ast.expr | None:

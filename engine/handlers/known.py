@@ -65,3 +65,13 @@ _SPELLINGS = {
 
 def look_up(node: ast.expr) -> Known | None:
     return _SPELLINGS.get(dotted_name(node))
+
+
+def known_name(node: ast.expr) -> str:
+    return known.name if (known := look_up(node)) else ""
+
+
+def types_and_values(generic: ast.expr, arguments: list[ast.expr]) -> tuple[list[ast.expr], list[ast.expr]]:
+    """Split a generic's arguments into the leading ones that are types and the rest."""
+    types = {"Literal": 0, "Annotated": 1}.get(known_name(generic), len(arguments))
+    return arguments[:types], arguments[types:]

@@ -150,10 +150,10 @@ def _passed(trace: Trace) -> Line:
 
 
 def _unconverted(trace: Trace, resource: Resource, role: str) -> Line:
-    parameter = resource.handler.by_name.get(trace.parameter or "") if resource.handler else None
-    line = [(clip(str(parameter), 80), "bold"), ("  ", "")] if parameter else []
     if trace.unknown:
         return [(f"{trace.unknown}, so the outcome is not guessed", "")]
+    parameter = resource.handler.by_name.get(trace.parameter or "") if resource.handler else None
+    line = [(clip(str(parameter), 80), "bold"), ("  ", "")] if parameter else []
     given = trace.uri[slice(*trace.culprit)] if trace.culprit else None
     return [*line, (f"{quoted(given)}: " if given is not None else "", ""), (str(trace.failure), role)]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from engine.handlers.derive import default_name, derive
+from engine.handlers.derive import Memory, default_name, derive, follow
 from engine.handlers.handler import Handler, Parameter
 from engine.handlers.registration import handler_problems, name_problems, possible_context
 from engine.handlers.signature import InvalidSignature, read_signature
@@ -56,6 +56,17 @@ class Resource:
     def needs_encoding(self) -> bool:
         """Whether its literals have a second, percent-encoded spelling."""
         return any(isinstance(part, Text) and ENCODED.search(part.text) for part in self.tree.parts)
+
+    def with_template(self, template: str, memory: Memory | None = None) -> ResourceSpec:
+        """Change the template, and let a written handler follow it."""
+        spec = self.spec._replace(template=template)
+        if spec.handler is None or self.handler is None:
+            return spec
+        tree = parse(template)
+        if any(problem.code == "template-too-large" for problem in tree.problems):
+            return spec  # There is no tree to follow.
+        followed = follow(self.handler, self.tree, tree, {} if memory is None else memory)
+        return spec._replace(handler=followed or spec.handler)
 
 
 @lru_cache(maxsize=256)

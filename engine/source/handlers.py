@@ -7,7 +7,7 @@ from collections.abc import Container
 
 from engine import limits
 from engine.handlers.handler import Parameter, signature_text
-from engine.handlers.known import look_up
+from engine.handlers.known import look_up, types_and_values
 from engine.handlers.signature import UNDEFINED, arguments_of, source_text
 from engine.python_text import dotted_name, subscripts, unquoted
 from engine.source.resolver import TooComplex, resolve
@@ -37,10 +37,8 @@ def _annotation(node: ast.expr, scope: Scope, depth: int = 0) -> ast.expr:
     if not isinstance(node, ast.Subscript) or not (items := subscripts(node)):
         return resolve(node, scope)
     generic = resolve(node.value, scope)
-    types = {"Literal": 0, "Annotated": 1}.get(known.name if (known := look_up(generic)) else "", len(items))
-    items = [
-        _annotation(each, scope, depth + 1) if at < types else resolve(each, scope) for at, each in enumerate(items)
-    ]
+    types, values = types_and_values(generic, items)
+    items = [*(_annotation(each, scope, depth + 1) for each in types), *(resolve(each, scope) for each in values)]
     return ast.Subscript(generic, items[0] if len(items) == 1 else ast.Tuple(items))
 
 

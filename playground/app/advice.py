@@ -40,7 +40,7 @@ def ranked_fixes(question: Question, order: Sequence[Diagnostic] = ()) -> list[F
     refusal_first = position in router.table.refused and not any(fix.position == position for fix in for_uri)
     unique: dict[object, Fix] = {}
     for fix in for_resource + for_uri if refusal_first else for_uri + for_resource:
-        unique.setdefault(fix[1:], fix)
+        unique.setdefault(fix.effect, fix)
     return list(unique.values())[:_MOST_FIXES]
 
 

@@ -89,26 +89,25 @@ class Files:
             prompts.tell(self._screen, "Your unsaved work is kept; Ctrl+O lists it.")
         self._session.load(opened, unsaved=unsaved)
 
-    def open_pasted(self, text: str) -> None:
-        self._switch(
-            partial(self._fresh, partial(open_text, textwrap.dedent(re.sub(r"\r\n?", "\n", text)))), unsaved=True
-        )
-
-    def _fresh(self, get: Callable[[], Opened]) -> Opened:
+    def _start(self, get: Callable[[], Opened], *, unsaved: bool = False) -> None:
         """Open other work, leaving this work's draft behind."""
-        opened = get()
-        self._drafts.close()
-        return opened if opened.path else opened._replace(workspace=self._here(opened.workspace))
+
+        def fresh() -> Opened:
+            opened = get()
+            self._drafts.close()
+            return opened if opened.path else opened._replace(workspace=self._here(opened.workspace))
+
+        self._switch(fresh, unsaved=unsaved)
+
+    def open_pasted(self, text: str) -> None:
+        self._start(partial(open_text, textwrap.dedent(re.sub(r"\r\n?", "\n", text))), unsaved=True)
 
     async def open(self) -> None:
-        def example(workspace: Workspace) -> Callable[[], None]:
-            return partial(self._switch, partial(self._fresh, partial(Opened, workspace)))
-
         options: list[Option] = [
             *self._own_options(),
             ([("Paste a workspace or a server's source…", "")], self._paste),
-            ([("The bookshop example", "")], example(BOOKSHOP)),
-            ([("An empty playground", "")], example(Workspace(ServerSpec()))),
+            ([("The bookshop example", "")], lambda: self._start(partial(Opened, BOOKSHOP))),
+            ([("An empty playground", "")], lambda: self._start(partial(Opened, Workspace(ServerSpec())))),
             *filter(None, map(self._draft_option, self._drafts.others()[:RECENT])),
         ]
         if (action := await prompts.choose(self._screen, "Open", options)) and asyncio.iscoroutine(result := action()):
@@ -149,7 +148,7 @@ class Files:
             chosen = opened._replace(workspace=Workspace(opened.workspace.server, self._session.workspace.uris)).choose(
                 name
             )
-            self._switch(partial(self._fresh, lambda: chosen), unsaved=chosen.path is None)
+            self._start(lambda: chosen, unsaved=chosen.path is None)
 
     def _file_name(self) -> str:
         path = self._session.opened.path

@@ -10,7 +10,7 @@ from engine import limits
 from engine.security.sandbox import DiskFolder
 from playground.app import prompts
 from playground.app.files import Files, Option
-from playground.workspace.files import FileProblem, decode_text, read_bytes, write_atomically
+from playground.workspace.files import FileProblem, read_text, write_atomically
 from playground.workspace.model import Workspace
 from playground.workspace.sources import Opened, is_file, open_file
 
@@ -75,7 +75,7 @@ class LocalFiles(Files):
                 return
 
     def _open_path(self, path: Path) -> None:
-        self._switch(partial(self._fresh, partial(open_file, path)))
+        self._start(partial(open_file, path))
         self._note_opened()
 
     async def _target(self, title: str, suggestion: str, suffix: str) -> Path | None:
@@ -124,7 +124,7 @@ class LocalFiles(Files):
 
 def _changed_on_disk(path: Path, text: str) -> bool:
     try:
-        return decode_text(str(path), read_bytes(path, limits.WORKSPACE_BYTES)) != text
+        return read_text(path, limits.WORKSPACE_BYTES) != text
     except FileProblem:
         return os.path.exists(path)
 

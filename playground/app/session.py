@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec, Trace, limits
 from engine.analysis.fix import Fix
-from engine.handlers.derive import Memory, follow
+from engine.handlers.derive import Memory
 from engine.routing.resource import Resource
-from engine.template.parser import parse
 from playground.live.reply import Reply
 from playground.workspace.model import Workspace
 from playground.workspace.sources import Opened
@@ -169,14 +168,7 @@ class Session:
         return self.resource.spec if self.resource else ResourceSpec("")
 
     def set_template(self, text: str) -> None:
-        resource, spec = self.resource, self.spec._replace(template=text)
-        if resource and resource.handler and spec.handler is not None:
-            tree = parse(text)
-            # A template past the limits has no tree to follow.
-            if all(problem.code != "template-too-large" for problem in tree.problems):
-                spec = spec._replace(
-                    handler=follow(resource.handler, resource.tree, tree, self._memory) or spec.handler
-                )
+        spec = self.resource.with_template(text, self._memory) if self.resource else ResourceSpec(text)
         self.set_resource(spec, "template")
 
     def set_handler(self, text: str) -> None:
@@ -217,7 +209,7 @@ class Session:
         if fix.uri is not None:
             uris = (*uris[: self.row], fix.uri, *uris[self.row + 1 :])
         changed = self.workspace._replace(server=fix.apply(self.server), uris=uris)
-        self.commit(changed, position=fix.position if fix.move_to is None else fix.move_to)
+        self.commit(changed, position=fix.destination)
 
     def undo(self) -> None:
         self._travel(self._undo, self._redo)

@@ -14,7 +14,7 @@ from engine.security.hazards import HAZARDS
 from engine.security.rules import RULES
 from engine.security.sandbox import ImaginedFolder
 from engine.wording import listed
-from playground.workspace.files import FileProblem, decode_text, read_bytes
+from playground.workspace.files import FileProblem, read_text
 from playground.workspace.model import Workspace
 from playground.workspace.schema import ServerTables, Strict, parse_toml, validated
 from playground.workspace.sources import is_file
@@ -103,13 +103,10 @@ class Course(Strict):
         return self
 
 
-def _text_of(path: Path) -> str:
-    return decode_text(str(path), read_bytes(path, limits.SOURCE_BYTES))
-
-
 def is_pack(source: str) -> bool:
     try:
-        return is_file(source) and bool(re.search(r"(?m)^\s*\[\[\s*exercises\s*\]\]", _text_of(Path(source))))
+        text = read_text(Path(source), limits.SOURCE_BYTES) if is_file(source) else ""
+        return bool(re.search(r"(?m)^\s*\[\[\s*exercises\s*\]\]", text))
     except FileProblem:
         return False
 
@@ -117,5 +114,5 @@ def is_pack(source: str) -> bool:
 def load_pack(path: Path | None) -> Course:
     """Load a teacher's pack, or the built-in course."""
     path = path or BUILT_IN
-    text = _text_of(path)
+    text = read_text(path, limits.SOURCE_BYTES)
     return validated(Course, str(path), parse_toml(str(path), text), text)

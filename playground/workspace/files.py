@@ -25,12 +25,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def decode_text(name: str, data: bytes) -> str:
+def read_text(path: Path, limit: int) -> str:
+    data = read_bytes(path, limit)
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise FileProblem(f"{name}:{line}: it is not UTF-8 text; save it as UTF-8.") from None
+        raise FileProblem(f"{path}:{line}: it is not UTF-8 text; save it as UTF-8.") from None
 
 
 def write_atomically(path: Path, text: str, *, sync: bool = True) -> None:

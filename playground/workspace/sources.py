@@ -10,7 +10,7 @@ from engine.analysis.diagnostic import Diagnostic
 from engine.python_text import UnreadablePython
 from engine.security.sandbox import DiskFolder, ImaginedFolder
 from engine.wording import listed
-from playground.workspace.files import FileProblem, check_size, decode_text, read_bytes
+from playground.workspace.files import FileProblem, check_size, read_bytes, read_text
 from playground.workspace.model import Workspace
 
 
@@ -59,7 +59,7 @@ def is_file(source: str) -> bool:
 def open_file(path: Path) -> Opened:
     if path.suffix.lower() == ".py":
         return _source(str(path), read_bytes(path, limits.SOURCE_BYTES), path)
-    return _workspace(str(path), decode_text(str(path), read_bytes(path, limits.WORKSPACE_BYTES)), path)
+    return _workspace(str(path), read_text(path, limits.WORKSPACE_BYTES), path)
 
 
 def open_text(text: str) -> Opened:

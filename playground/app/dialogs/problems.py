@@ -57,7 +57,7 @@ def _options(
             )
         )
         for fix in fixes_of(router, diagnostic) if about_resource and fixing else ():
-            if all(fix[1:] != other[1:] for other in offered):
+            if all(fix.effect != other.effect for other in offered):
                 offered.append(fix)
                 options.append(([("  + ", "good"), *fix_line(fix, router.spec)], partial(session.apply, fix)))
     return options
