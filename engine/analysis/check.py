@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from engine import limits
 from engine.analysis.conversion_lint import conversion_problems
 from engine.analysis.diagnostic import Diagnostic, by_severity
+from engine.analysis.server_lint import unguarded_paths, unused_exemptions
 from engine.analysis.shadowing import shadowing
 from engine.analysis.template_lint import template_problems
 from engine.analysis.uri_lint import uri_problems
@@ -44,6 +45,8 @@ def check_order(router: Router, keep_going: Callable[[], bool] = lambda: True) -
             yield Diagnostic(
                 "duplicate", message, (0, len(resource.spec.template)), "template", position, resource.spec.line
             )
+    yield from unguarded_paths(router)
+    yield from unused_exemptions(router)
     yield from shadowing(router, keep_going)
     if table.templates:
         position, others = table.templates[0], len(table.templates) - 1

@@ -62,7 +62,8 @@ GROUPS = {
         _code("encoded-literal", "note", "Literal text matches in two spellings only.", "x://café/{a}"),
         _code("odd-scheme", "note", "Clients may lower-case or refuse this scheme.", "My_Files://{a}"),
         _code("unlisted", "note", "Templates are absent from resources/list. Given once a server.", "x://{a}"),
-        _code("unused-exemption", "note", "A resource exempts a name that it does not have."),
+        _code("unused-exemption", "note", "A policy exempts a name that no variable under it has."),
+        _code("unguarded-path", "warning", "A path that keeps slashes has no root, while another resource has one."),
         _code("unused-root", "note", "A resource has a root and no path variable to join onto it."),
     ),
     "Order": (

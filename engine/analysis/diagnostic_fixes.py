@@ -3,6 +3,7 @@
 from engine.analysis.diagnostic import Diagnostic
 from engine.analysis.fix import Fix
 from engine.analysis.repairs import repairs
+from engine.analysis.server_lint import first_rooted
 from engine.analysis.shadowing import sample_uri
 from engine.problems import Problem
 from engine.routing.router import Router
@@ -17,6 +18,9 @@ def fixes_of(router: Router, diagnostic: Diagnostic) -> list[Fix]:
     if position is None:
         return []
     resource = router.resources[position]
+    if diagnostic.code == "unguarded-path" and (rooted := first_rooted(router)):
+        message = f"Give it the root of {clip(rooted.spec.template, 60)}"
+        return [Fix(message, position, resource.spec._replace(root=rooted.spec.root))]
     if rival is None or uri is None:
         problem = Problem(*diagnostic[:4])
         return [Fix(message, position, spec) for message, spec in repairs(resource, problem, router.spec.enums)]

@@ -1,5 +1,6 @@
 """A change that the engine has tried."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.routing.spec import ResourceSpec, ServerSpec
@@ -14,6 +15,11 @@ class Fix(NamedTuple):
     move_to: int | None = None
     uri: str | None = None
     """What the URI becomes."""
+    loses: str = ""
+    """What of the URI no longer reaches the handler. Such a fix is the user's to choose, and is never the default."""
+
+    def losing(self, what: str) -> "Fix":
+        return self._replace(message=f"{self.message}; the handler then does not get {what}", loses=what)
 
     @property
     def effect(self) -> tuple[object, ...]:
@@ -40,6 +46,8 @@ class Fix(NamedTuple):
             changes["handler"] = after.handler
         if after.security != before.security:
             changes["security"] = server.policy_of(after).changes()
+        if after.root != before.root:
+            changes["root"] = after.root
         if self.move_to is not None:
             changes["move_before"] = server.resources[self.move_to].template
         if self.uri is not None:
@@ -47,4 +55,10 @@ class Fix(NamedTuple):
         return changes
 
     def report(self, server: ServerSpec) -> dict[str, object]:
-        return {"message": self.message, **self.changes(server)}
+        report = {"message": self.message, **self.changes(server)}
+        return {**report, "loses": self.loses} if self.loses else report
+
+
+def default_fix(fixes: Sequence[Fix]) -> Fix | None:
+    """Give the fix that ranks first, if one may."""
+    return fixes[0] if fixes and not fixes[0].loses else None

@@ -8,7 +8,7 @@ from engine.routing.resource import Resource
 from engine.routing.trace import Trace
 from engine.security.rules import RULES, contains_path_traversal
 from engine.template.encoding import decode, encode_value
-from engine.wording import listed
+from engine.wording import listed, quoted
 
 
 def _items(trace: Trace) -> Iterator[tuple[str, str]]:
@@ -38,11 +38,6 @@ def safer_reads(trace: Trace, position: int, resource: Resource) -> Iterator[Fix
     tree, uri = resource.tree, trace.uri
     slots = {slot.variable.name: slot for slot in tree.slots}
     culprit = slots[trace.parameter or ""]
-    if trace.rule == "absolute_path" and culprit.variable.operator == "+":
-        start = expression_at(tree, culprit.span).span[0]
-        message = f"Make the leading slash part of the template, so that {culprit.variable.name} is relative"
-        yield Fix(message, position, resource.with_template(splice(tree.text, (start, start), "/")))
-
     places = [(span, capture.name) for capture in trace.captures for span in capture.items or (capture.span,)]
     pieces, done = [], 0
     for (start, end), name in sorted(places):
@@ -50,7 +45,18 @@ def safer_reads(trace: Trace, position: int, resource: Resource) -> Iterator[Fix
             safe = encode_value(_inside(value).encode(errors="replace").decode(), reserved=False)
             pieces += [uri[done:start], safe.replace("%2F", "/") if slots[name].variable.kind.reserved else safe]
             done = end
-    yield Fix("Ask for a path inside the directory", position, uri="".join(pieces) + uri[done:])
+    inside = Fix("Ask for a path inside the directory", position, uri="".join(pieces) + uri[done:])
+    if trace.violation is None or trace.rule != "absolute_path":
+        yield inside
+        return
+
+    # The handler may well want an absolute path, and would then open another file.
+    root = f"the leading {quoted(trace.violation.value[slice(*trace.violation.span)])}"
+    yield inside.losing(root)
+    if culprit.variable.operator == "+":
+        start = expression_at(tree, culprit.span).span[0]
+        slashed = resource.with_template(splice(tree.text, (start, start), "/"))
+        yield Fix("Make the slash part of the template", position, slashed).losing(root)
 
 
 def exemptions(trace: Trace, position: int, resource: Resource) -> Iterator[Fix]:

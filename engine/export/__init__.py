@@ -8,6 +8,7 @@ from engine.export.handlers import ExportError
 from engine.export.lowlevel import lowlevel_file
 from engine.export.pytest_file import pytest_file
 from engine.routing.router import Router
+from engine.security.sandbox import DiskFolder
 
 __all__ = ["FORMS", "ExportError", "export"]
 
@@ -26,6 +27,11 @@ FORMS = {
 }
 
 
-def export(router: Router, form: str, uris: Sequence[str] = ()) -> str:
-    """Write one of `FORMS`, or raise `ExportError`. Only the tests use `uris`."""
-    return FORMS[form].write(router, uris)
+def export(router: Router, form: str, uris: Sequence[str] = (), folder: DiskFolder | None = None) -> str:
+    """Write one of `FORMS`, or raise `ExportError`. Only the tests use `uris`.
+
+    Roots are written relative to the file, which is for `folder` or else for the server's own.
+    """
+    server = router.spec.seen_from(folder) if folder else router.spec
+    written = tuple(resource for resource in server.resources if resource.template.strip())
+    return FORMS[form].write(router.edited(server._replace(resources=written)), uris)

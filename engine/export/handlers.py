@@ -8,16 +8,18 @@ from typing import NamedTuple
 from engine.export.module import Module, bracketed
 from engine.export.signatures import SignatureWriter
 from engine.handlers.enums import enum_sources
-from engine.handlers.handler import EMPTY, Handler, Opaque, Parameter, parameter_texts
+from engine.handlers.handler import EMPTY, Handler, Kind, Opaque, Parameter, parameter_texts
 from engine.handlers.known import CONTEXT
 from engine.python_text import literal
 from engine.routing.resource import Resource, compile_resource
 from engine.routing.router import Router
-from engine.security.sandbox import DiskFolder, is_segment_list, item_separator, path_parts
+from engine.security.sandbox import is_segment_list, item_separator, path_parts
 from engine.template.syntax import Tree, Variable
 from engine.wording import clip
 
 _PLAIN_TEXT = re.compile(r"[\w.,;=:@+~ -]*", re.ASCII)
+_SPECIAL_NAME = re.compile(r"test|pytest|(?:set_?up|tear_?down)(?:$|_?module|_function)|__", re.IGNORECASE)
+"""Names to which pytest or Python itself gives a meaning in a module."""
 
 
 class ExportError(ValueError):
@@ -31,24 +33,33 @@ class Function(NamedTuple):
     code: str
 
 
+def _received(parameter: Parameter) -> str:
+    """Write the value that a parameter's variable gives. `**kwargs` gets it under its own name."""
+    name = parameter.name
+    return f"{name}['{name}']" if parameter.kind is Kind.VAR_KEYWORD else name
+
+
 def join_arguments(tree: Tree, handler: Handler) -> list[str]:
     """Write what a handler with a root passes to `safe_join`, as `path_arguments` predicts it."""
 
     def is_text(variable: Variable) -> bool:
         return handler.by_name[variable.name].annotation in (EMPTY, list[str] if variable.explode else str)
 
+    def value(variable: Variable) -> str:
+        return _received(handler.by_name[variable.name])
+
     def text(name: str) -> str:
         return f'f"{{{name}!s}}"' if "str" in handler.by_name else f"str({name})"
 
     def items(variable: Variable) -> str:
-        return variable.name if is_text(variable) else f"[{text('item')} for item in {variable.name}]"
+        return value(variable) if is_text(variable) else f"[{text('item')} for item in {value(variable)}]"
 
     def piece(each: str | Variable) -> str:
         if isinstance(each, str):
             return literal(each)
         if each.explode:
             return f'"{item_separator(each)}".join({items(each)})'
-        return each.name if is_text(each) else text(each.name)
+        return value(each) if is_text(each) else text(value(each))
 
     arguments = []
     for part in path_parts(tree):
@@ -56,7 +67,7 @@ def join_arguments(tree: Tree, handler: Handler) -> list[str]:
         if is_segment_list(part) and isinstance(part[0], Variable):
             arguments.append(f"*{items(part[0])}")
         elif simple and len(part) > 1:
-            arguments.append('f"' + "".join(p if isinstance(p, str) else f"{{{p.name}}}" for p in part) + '"')
+            arguments.append('f"' + "".join(p if isinstance(p, str) else f"{{{value(p)}}}" for p in part) + '"')
         else:
             arguments.append(" + ".join(map(piece, part)))
     return arguments
@@ -90,8 +101,8 @@ class HandlerWriter:
         self.enum_blocks = self._signatures.enum_blocks()
 
     def _checked(self, resource: Resource) -> tuple[Resource, Handler]:
-        if resource.spec.lowlevel:
-            resource = compile_resource(resource.spec._replace(lowlevel=False), self._spec.enums)
+        if resource.spec.lowlevel:  # Nothing of it is converted, whatever handler is written beside it.
+            resource = compile_resource(resource.spec._replace(lowlevel=False, handler=None), self._spec.enums)
         template = clip(resource.spec.template, 80)
         if resource.refusals or resource.handler is None:
             raise ExportError(f"The SDK would refuse {template}. {resource.refusals[0].message}")
@@ -106,20 +117,22 @@ class HandlerWriter:
             annotation = self.module.use(CONTEXT.module, CONTEXT.name) + optional
         else:
             annotation = parameter.annotation_text and self._signatures.annotation(parameter.annotation_text)
-            if parameter.default is None and annotation and not annotation.endswith(("None", "Any", "object")):
-                annotation += " | None"
         default = parameter.default_text and self._signatures.default(parameter.default_text)
+        if parameter.default is None and annotation and not annotation.endswith(("None", "Any", "object")):
+            if "Field(" in annotation:  # A union around it would hide the Field's settings from pydantic.
+                default += "\n# noqa: RUF013"
+            else:
+                annotation += " | None"
         if isinstance(parameter.default, list | dict | set) and not annotation.startswith(("tuple", "Sequence")):
             default += "\n# noqa: B006"
         return parameter._replace(annotation_text=annotation, default_text=default)
 
     def _function(self, resource: Resource, handler: Handler) -> Function:
         parameters = [self._parameter(p) for p in handler.parameters if self._context or p.name != handler.context]
-        # pytest would collect a function named test_…
-        name = self.module.claim(f"read_{handler.name}" if handler.name.startswith("test") else handler.name)
+        name = self.module.claim(f"read_{handler.name}" if _SPECIAL_NAME.match(handler.name) else handler.name)
         opening = f"{'async ' * handler.is_async}def {name}("
         lines = [bracketed(opening, parameter_texts(parameters), ") -> dict[str, object]:")]
-        result = [f'"{p.name}": {p.name}' for p in parameters if p.name != handler.context]
+        result = [f'"{p.name}": {_received(p)}' for p in parameters if p.name != handler.context]
         if resource.spec.root is not None and resource.tree.path_slots:
             local = "file"
             while local in handler.by_name:
@@ -135,9 +148,9 @@ class HandlerWriter:
         if root not in self._roots:
             words = re.findall(r"[A-Za-z][A-Za-z0-9]*", PurePath(root).name)
             self._roots[root] = name = self.module.claim("_".join([*words, "root"]).upper(), self._parameters)
-            path, folder = self.module.use("pathlib", "Path"), self._spec.folder
-            if isinstance(folder, DiskFolder):
-                self.module.constants.append(f"{name} = {path}({literal(folder.absolute(root))})")
+            path = self.module.use("pathlib", "Path")
+            if PurePath(root).is_absolute():
+                self.module.constants.append(f"{name} = {path}({literal(root)})")
             else:
                 self.module.constants.append(f"{name} = {path}(__file__).parent / {literal(root)}")
         return self._roots[root]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.analysis.fix import Fix
+from engine.analysis.fix import Fix, default_fix
 from engine.analysis.uri_lint import uri_problems
 from engine.handlers.handler import Opaque
 from engine.render.template import template_line
@@ -43,14 +43,17 @@ def client_rows(trace: Trace) -> list[Row]:
 
 def fix_line(fix: Fix, server: ServerSpec) -> Line:
     changes = fix.changes(server)
-    shows = [clip(str(changes[key]), 160) for key in ("template", "handler", "uri") if key in changes]
+    shows = [clip(str(changes[key]), 160) for key in ("template", "handler", "root", "uri") if key in changes]
     if "security" in changes and fix.resource:
         shows.append(f"security={fix.resource.security!r}")
     return [(fix.message + ": " * bool(shows), ""), ("  ".join(shows), "good")]
 
 
 def fix_rows(fixes: Sequence[Fix], server: ServerSpec) -> list[Row]:
-    return [row for n, fix in enumerate(fixes, 1) for row in labelled("+", "good", f"fix {n}", [fix_line(fix, server)])]
+    """Number the fixes, unless none of them may rank first."""
+    labels = [f"fix {number}" if default_fix(fixes) else "choice" for number in range(1, len(fixes) + 1)]
+    lines = (labelled("+", "good", label, [fix_line(fix, server)]) for label, fix in zip(labels, fixes, strict=True))
+    return [row for rows in lines for row in rows]
 
 
 def _resource_line(trace: Trace, position: int) -> Line:

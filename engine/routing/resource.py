@@ -1,11 +1,12 @@
 """One resource, compiled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from engine.handlers.derive import Memory, default_name, derive, follow
+from engine.handlers.derive import default_name, derive
+from engine.handlers.following import carried, follow, places, renames
 from engine.handlers.handler import Handler, Parameter
 from engine.handlers.registration import handler_problems, name_problems, possible_context
 from engine.handlers.signature import InvalidSignature, read_signature
@@ -57,16 +58,20 @@ class Resource:
         """Whether its literals have a second, percent-encoded spelling."""
         return any(isinstance(part, Text) and ENCODED.search(part.text) for part in self.tree.parts)
 
-    def with_template(self, template: str, memory: Memory | None = None) -> ResourceSpec:
-        """Change the template, and let a written handler follow it."""
+    def with_template(self, template: str, renamed: Mapping[str, str] | None = None) -> ResourceSpec:
+        """Change the template, and let a written handler follow it.
+
+        `renamed` maps variables' new names to their old ones; without it, they are told by their places.
+        """
         spec = self.spec._replace(template=template)
         if spec.handler is None or self.handler is None:
             return spec
         tree = parse(template)
         if any(problem.code == "template-too-large" for problem in tree.problems):
             return spec  # There is no tree to follow.
-        followed = follow(self.handler, self.tree, tree, {} if memory is None else memory)
-        return spec._replace(handler=followed or spec.handler)
+        if renamed is None:
+            renamed = renames(carried(places(self.tree), self.tree, tree), self.tree, tree)
+        return spec._replace(handler=follow(self.handler, self.tree, tree, renamed) or spec.handler)
 
 
 @lru_cache(maxsize=256)

@@ -18,6 +18,8 @@ class ResourceSpec(NamedTuple):
     """Matched with `UriTemplate` alone: there is no decorator to refuse names, and no conversion."""
     line: int | None = None
     """Where its file declares it."""
+    joins_safely: bool = False
+    """Its source calls `safe_join` in a way that could not be read as a `root`."""
 
 
 class Doubt(NamedTuple):
@@ -46,7 +48,21 @@ class ServerSpec(NamedTuple):
         return resource.security or self.security
 
     def with_resource(self, index: int, resource: ResourceSpec) -> "ServerSpec":
-        return self._replace(resources=(*self.resources[:index], resource, *self.resources[index + 1 :]))
+        """Put a resource in another's place. A doubt about that one's policy passes to it."""
+        old = [each.template for each in self.resources[index : index + 1]]
+        doubts = [each._replace(template=resource.template) if each.template in old else each for each in self.doubts]
+        resources = (*self.resources[:index], resource, *self.resources[index + 1 :])
+        return self._replace(resources=resources, doubts=tuple(doubts))
+
+    def seen_from(self, folder: DiskFolder) -> "ServerSpec":
+        """Give the same server for a file in another folder: each root still leads where it did."""
+        if not isinstance(old := self.folder, DiskFolder):
+            return self._replace(folder=folder)
+        resources = [
+            each if each.root is None else each._replace(root=old.way_from(folder, each.root))
+            for each in self.resources
+        ]
+        return self._replace(resources=tuple(resources), folder=folder)
 
     def without(self, index: int) -> "ServerSpec":
         return self._shifted(index + 1, -1)._replace(resources=self.resources[:index] + self.resources[index + 1 :])

@@ -31,6 +31,15 @@ class DiskFolder(NamedTuple):
     def absolute(self, root: str) -> str:
         return str(Path(self.path, root).absolute())
 
+    def way_from(self, other: "DiskFolder", root: str) -> str:
+        """Write a root of this folder as one of another. An absolute root stays as it is."""
+        if os.path.isabs(root) or self.resolve() == other.resolve():
+            return root
+        try:
+            return Path(os.path.relpath(self.resolve(root), other.resolve())).as_posix()
+        except ValueError:  # On Windows no relative path leads to another drive.
+            return self.absolute(root)
+
 
 class ImaginedFolder(NamedTuple):
     """A folder that exists only in memory, so that resolving tells nothing about this computer."""

@@ -8,6 +8,7 @@ from engine.analysis.diagnostic import Diagnostic
 from engine.python_text import unparse
 from engine.routing.resource import compile_resource
 from engine.routing.spec import Doubt, ResourceSpec
+from engine.security.sandbox import Folder
 from engine.source.handlers import signature_of
 from engine.source.policies import UnknownPolicy, policy_of
 from engine.source.resolver import TooComplex, known_start
@@ -52,7 +53,10 @@ def fixed_start(uri: ast.expr | None) -> str:
 
 
 class Declarations:
-    def __init__(self, notes: list[Diagnostic], enums: Mapping[str, str], defined: Container[str] | None) -> None:
+    def __init__(
+        self, notes: list[Diagnostic], enums: Mapping[str, str], defined: Container[str] | None, folder: Folder
+    ) -> None:
+        self._folder = folder
         self.resources: list[ResourceSpec] = []
         self.doubts: list[Doubt] = []
         self._notes, self._enums, self._defined = notes, enums, defined
@@ -113,8 +117,9 @@ class Declarations:
             self.note("assumption", f"@{name} is taken to keep the signature.", written.lineno)
         spec = spec._replace(handler=signature_of(site.function, self._defined))
         if joins_safely(site.function):
-            spec = spec._replace(root=root_of(site.function, compile_resource(spec, self.enums([spec]))))
+            spec = spec._replace(root=root_of(site.function, compile_resource(spec, self.enums([spec])), self._folder))
             if spec.root is None:
+                spec = spec._replace(joins_safely=True)
                 self.note(
                     "assumption", "The handler's safe_join is not followed; it may still refuse a path.", site.line
                 )

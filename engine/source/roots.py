@@ -6,6 +6,7 @@ from pathlib import PurePath
 from engine.export.handlers import join_arguments
 from engine.python_text import dotted_name, parse_python, unparse
 from engine.routing.resource import Resource
+from engine.security.sandbox import DiskFolder, Folder
 from engine.source.resolver import bind, resolve
 from engine.source.scope import Function, called, text_of
 
@@ -31,7 +32,7 @@ def joins_safely(function: Function, depth: int = 2) -> bool:
     return False
 
 
-def root_of(function: Function, resource: Resource) -> str | None:
+def root_of(function: Function, resource: Resource, folder: Folder) -> str | None:
     """Find the root, if the handler starts by passing just its path variables to `safe_join`."""
     body = [s for s in function.node.body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
     if resource.refusals or resource.handler is None or not body or not isinstance(body[0], ast.Assign | ast.Return):
@@ -41,9 +42,18 @@ def root_of(function: Function, resource: Resource) -> str | None:
     for call in nodes if not any(isinstance(node, _BRANCHING) for node in nodes) else ():
         if isinstance(call, ast.Call) and call.args and _is_the_sdks(call, function):
             given = [ast.dump(parse_python(f"f({unparse(each)})")) for each in call.args[1:]]
-            path = _path(resolve(call.args[0], function.scope)) if given == expected else None
-            return None if path is None else str(path)
+            return _root(resolve(call.args[0], function.scope), folder) if given == expected else None
     return None
+
+
+def _root(node: ast.expr, folder: Folder) -> str | None:
+    """Read a root. One that starts from `__file__` moves with the file, so it is kept relative."""
+    if (path := _path(node)) is None:
+        return None
+    from_the_file = any((text_of(each) or "").endswith(".py") for each in ast.walk(node) if isinstance(each, ast.expr))
+    if from_the_file and path.is_absolute() and isinstance(folder, DiskFolder):
+        return DiskFolder(str(path.parent)).way_from(folder, path.name)
+    return str(path)
 
 
 def _path(node: ast.expr) -> PurePath | None:

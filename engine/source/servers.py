@@ -83,7 +83,7 @@ class _Reader:
 
     def _of(self, receiver: Receiver) -> Declarations:
         if receiver not in self._declared:
-            self._declared[receiver] = Declarations(self._notes, self._enums, self._defined)
+            self._declared[receiver] = Declarations(self._notes, self._enums, self._defined, self._folder)
         return self._declared[receiver]
 
     def read(self) -> SourceFile:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec, Trace, limits
 from engine.analysis.fix import Fix
-from engine.handlers.derive import Memory
 from engine.routing.resource import Resource
+from playground.app.template_edit import TemplateEdit
 from playground.live.reply import Reply
 from playground.workspace.model import Workspace
 from playground.workspace.sources import Opened
@@ -48,7 +48,7 @@ class Session:
         """Even as it was opened, the work is in no file."""
         self._undo: deque[Moment] = deque(maxlen=_UNDO_STEPS)
         self._redo: list[Moment] = []
-        self._memory: Memory = {}
+        self._edit: TemplateEdit | None = None
         self._typing = ("", 0.0)
         self._enter(Moment(edited or opened.workspace, 0, 0))
         self._follow_uri(nearest=True)
@@ -115,7 +115,6 @@ class Session:
 
     def select_resource(self, position: int) -> None:
         self._enter(Moment(self.workspace, position, self.row))
-        self._memory = {}
         for row, uri in [(self.row, self.uri), *enumerate(self.workspace.uris[:_URIS_SEARCHED])]:
             if (trace := self.trace(uri)) and trace.index == self.position:
                 self.row = row
@@ -136,7 +135,7 @@ class Session:
             )
             position = next(iter(near), self.position) if trace.index is None else trace.index
             if position != self.position:
-                self.position, self._memory = position, {}
+                self.position = position
 
     # Edits.
 
@@ -167,9 +166,11 @@ class Session:
         """The selected resource or, in an empty server, the one that typing will make."""
         return self.resource.spec if self.resource else ResourceSpec("")
 
-    def set_template(self, text: str) -> None:
-        spec = self.resource.with_template(text, self._memory) if self.resource else ResourceSpec(text)
-        self.set_resource(spec, "template")
+    def set_template(self, text: str, *, replaced_all: bool = False) -> None:
+        edit = self._edit
+        if edit is None or edit.result is not self.server or edit.position != self.position:
+            edit = self._edit = TemplateEdit(self.router, self.position)
+        self.set_server(edit.typed(text, replaced_all=replaced_all), typing="template")
 
     def set_handler(self, text: str) -> None:
         self.set_resource(self.spec._replace(handler=text if text.strip() else None, lowlevel=False), "handler")
@@ -192,12 +193,10 @@ class Session:
 
     def add_resource(self) -> None:
         if len(self.server.resources) < limits.RESOURCES:
-            self._memory = {}
             position = len(self.server.resources)
             self.set_server(self.server.inserted(position, ResourceSpec("")), position=position)
 
     def remove_resource(self) -> None:
-        self._memory = {}
         self.set_server(self.server.without(self.position))
 
     def move_resource(self, by: int) -> None:

@@ -2,10 +2,11 @@ from collections import Counter
 
 import pytest
 
-from engine import ResourceSpec, Router, ServerSpec
+from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec
 from engine.analysis.check import check_server, check_uri
 from engine.analysis.codes import CODES
 from engine.analysis.diagnostic_fixes import fixes_of
+from engine.analysis.fix import default_fix
 from engine.render.text import plain
 from engine.render.trace import fix_rows, trace_rows
 from engine.template.encoding import encode_literal
@@ -143,7 +144,12 @@ def test_the_exemption_is_the_narrowest():
 @pytest.mark.parametrize(
     ("template", "handler", "uri", "change"),
     [
-        ("file://{+path}", None, "file:///docs/a", {"template": "file:///{+path}"}),
+        ("file:///{+path}", None, "file://a/b", {"uri": "file:///a/b"}),
+        ("n://{a}{?draft}", "f(a, draft: bool = False)", "n://a?draft", {"uri": "n://a?draft=1"}),
+        ("n://{a}{;w}", "f(a, w: int)", "n://a;w", {"uri": "n://a;w=1"}),
+        ("n://x{;w*}", "f(w: list[int])", "n://x;w=2;w", {"uri": "n://x;w=2;w=1"}),
+        ("n://x{?a}", "f(a: int = 0)", "n://x?a=#top", {"uri": "n://x#top"}),
+        ("n://{a}{?q}", None, "n://a/notes#1.md", {"template": "n://{+a}{?q}", "uri": "n://a/notes%231.md"}),
         ("b://{id}", None, "b://1?page=2", {"template": "b://{id}{?page}"}),
         ("b://{id}", None, "b://1/", {"uri": "b://1"}),
         ("books://{id}", None, "boks://1", {"uri": "books://1"}),
@@ -174,3 +180,52 @@ def test_a_real_functions_fix_is_for_the_parameter_at_fault():
     routes = Router()
     routes.resource("x://{a}/{b}")(handler)
     assert fixes_of(routes, check_server(routes)[0])[0].resource.handler == "handler(a: str, b: int)"
+
+
+@pytest.mark.parametrize(
+    ("template", "uri", "change", "lost"),
+    [
+        ("n://{a}{?q}", "n://a/notes#1.md", {"template": "n://{+a}{?q}"}, '"#1.md"'),
+        ("n://notes", "n://notes#1.md", {"uri": "n://notes"}, '"#1.md"'),
+        ("n://{a}", "n://what?.md", {"uri": "n://what"}, '"?.md"'),
+        ("n://f?t={t}", "n://f?t=a&b", {"template": "n://f{?t}"}, '"b"'),
+        ("file://{+path}", "file:///docs/a", {"template": "file:///{+path}"}, 'the leading "/"'),
+        ("file://{+path}", "file:///docs/a", {"uri": "file://docs/a"}, 'the leading "/"'),
+    ],
+)
+def test_a_fix_that_loses_part_of_a_value_says_so_and_is_not_the_default(template, uri, change, lost):
+    trace = router(template).explain(uri)
+    (fix,) = (fix for fix in trace.fixes if fix.changes(trace.router.spec) == change)
+    assert (fix.loses, fix.message.endswith(f"does not get {lost}")) == (lost, True)
+    assert default_fix(trace.fixes) is not fix
+    assert "fix 1" not in plain(fix_rows(trace.fixes, trace.router.spec)[trace.fixes.index(fix)].lead)
+
+
+def test_the_default_fix_of_a_miss_hands_over_every_value(rng, rounds):
+    checked = 0
+    for _ in rounds(600):
+        template = rng.choice(["s://", "s:///", "s://d/"]) + rng.choice(["{a}", "{+a}", "{a}/{b}", "{a}.md"])
+        template += rng.choice(["", "{?q}"])
+        pieces = [f"V{number}V{rng.choice('/#?&,.')}" for number in range(3)]
+        uri = rng.choice(["s://", "s://d/", "s:/"]) + "".join(rng.sample(pieces, rng.randint(1, 3)))[:-1]
+        routes = router(template)
+        if (trace := routes.explain(uri)).outcome == "no_match" and (fix := default_fix(trace.fixes)):
+            after = Router.from_spec(fix.apply(routes.spec)).explain(fix.uri or uri)
+            assert all(piece[:3] in str(after.values) for piece in pieces if piece[:3] in uri), (template, uri, fix)
+            checked += 1
+    assert checked > 50
+
+
+def test_a_path_without_a_root_is_flagged_beside_one_with_a_root():
+    resources = ["files://{+path}", ("logs://{name}", None, None, "logs"), "books://{isbn}", "faq://a{#topic}"]
+    routes = router(*resources)
+    (warning,) = (each for each in check_server(routes) if each.code == "unguarded-path")
+    assert (warning.position, warning.severity) == (0, "warning")
+    mended = Router.from_spec(fixes_of(routes, warning)[0].apply(routes.spec))
+    for server in (mended, router(resources[0], *resources[2:])):
+        assert "unguarded-path" not in [each.code for each in check_server(server)]
+
+
+def test_a_server_wide_exemption_of_no_variable_is_noted():
+    routes = router("x://{a}", security=ResourceSecurity(exempt_params={"a", "gone"}))
+    assert "exempts gone, but" in next(d.message for d in check_server(routes) if d.code == "unused-exemption")

@@ -30,6 +30,10 @@ AWKWARD = ServerSpec(
         ResourceSpec("é://{a}", "server(a)"),
         ResourceSpec("é://menu", "server()"),
         ResourceSpec("x://\u202e{a}\x1b", None),
+        ResourceSpec("low://{n}", "typed(n: int)", lowlevel=True),
+        ResourceSpec("v://x{?n}", "pytestmark(n: Annotated[int, Field(validate_default=True)] = None)"),
+        ResourceSpec("k://{a}-{kwargs}", "setup_module(a: str, **kwargs: str)", None, "root"),
+        ResourceSpec("k2://{kwargs}", "__getattr__(**kwargs: int)", None, "root"),
     ),
     'the "shop"\n',
     ResourceSecurity(reject_absolute_paths=False),
@@ -40,6 +44,7 @@ AWKWARD_URIS = [
     'q://"it\'s"\\n/x\n"""a"',
     *["n://2024-01-02/3/x/4/5", "f://a/b.md", "f:///etc/x.md", "e://../x.md", "e://a/../b.md", "f://../x.md"],
     *["t://x", "t://x?color=b", "t://x?tags=a", "é://menu", "%C3%A9://menu", "%C3%A9://x", "x://\u202e1\x1b", "no://"],
+    *["low://abc", "low://1", "v://x", "v://x?n=1", "k://a-b", "k2://1", "k2://z"],
 ]
 
 
@@ -50,6 +55,7 @@ def servers(rng, rounds, tmp_path):
     literals = [*generate.LITERALS, '"', "'", "\\", "\n"]
     for _ in rounds(12):
         resources = [generate.resource(rng, literals=literals, most=2) for _ in range(5)]
+        resources = [each for each in resources if each.template.strip()]
         resources = [each._replace(root="root") if rng.random() < 0.3 else each for each in resources]
         uris = [generate.uri_for(rng, each.template, generate.VALUES + generate.ATOMS) for each in resources * 4]
         uris += [encode_literal(each.template) for each in resources]
@@ -144,3 +150,24 @@ def test_a_snippet_is_what_a_person_would_write():
 def test_what_cannot_work_is_refused_with_the_reason(form, resource, reason):
     with pytest.raises(ExportError, match=reason):
         export(router(resource), form, ["x://1"])
+
+
+async def test_a_root_is_written_relative_to_the_exported_file(tmp_path):
+    project = tmp_path / "project"
+    (project / "out").mkdir(parents=True)
+    routes = router(("d://{+path}", None, None, "docs"), folder=DiskFolder(str(project)))
+    code = export(routes, "server", folder=DiskFolder(str(project / "out")))
+    assert str(tmp_path) not in code
+    (project / "out" / "server.py").write_text(code)
+    moved = project.rename(tmp_path / "moved")
+    (reply,) = await replies(runpy.run_path(str(moved / "out" / "server.py"))["mcp"], ["d://a.md"])
+    assert json.loads(reply)["file"] == str(moved / "docs" / "a.md")
+    reopened = read_source(code, moved / "out" / "server.py").servers["mcp"]
+    assert reopened.resources[0].root == "../docs"
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_blank_resource_is_not_exported(form):
+    assert export(router("", "x://{a}", " "), form, ["x://1"]) == export(router("x://{a}"), form, ["x://1"])
+    with pytest.raises(ExportError, match="no resource"):
+        export(router(""), form, ["x://1"])

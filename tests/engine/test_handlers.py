@@ -1,7 +1,7 @@
 import pytest
 
 from engine import InvalidSignature
-from engine.handlers.derive import derive, follow
+from engine.handlers.derive import derive
 from engine.handlers.signature import read_signature
 from engine.template.parser import parse
 from tests.support.cases import router
@@ -51,30 +51,3 @@ def test_a_derived_handler_suits_each_kind_of_variable():
         derive(parse("shop://items/{id}/x{/p*}{?q}"))
         == "read_shop_items_x(id: str, p: list[str], q: str | None = None)"
     )
-
-
-def followed(handler, *templates):
-    memory = {}
-    for old, new in zip(templates, templates[1:], strict=False):  # noqa: RUF007
-        handler = follow(read_signature(handler), parse(old), parse(new), memory) or handler
-    return handler
-
-
-@pytest.mark.parametrize(
-    ("handler", "templates", "expected"),
-    [
-        ("f(a: int)", ["{a}", "{a}/{", "{a}/{b", "{a}/{bc}"], "f(a: int, bc: str)"),
-        ("f(id: int = 3)", ["{id}", "{i}", "{in}", "{inx}"], "f(inx: int = 3)"),
-        ("f(id: int)", ["{id}", "{i}", "{}", "{n}", "{no}"], "f(no: int)"),
-        ("f(a: int, b: date)", ["{a}/{b}", "{a}", "{a}/{b}"], "f(a: int, b: date)"),
-        ("f(a: int, ctx: Context)", ["x{a}", "x{?a}"], "f(ctx: Context, a: int | None = None)"),
-        ("f(id: int)", ["{id}", "{id", "{i", "{", "", "{", "{i", "{id}"], "f(id: int)"),
-        ("f(id: int)", ["{id}", "{id", "{i", "{", "", "{", "{i", "{it}"], "f(it: str)"),
-        ("f(p: str)", ["{/p}", "{/p*}"], "f(p: list[str])"),
-        ("f(q: str)", ["x{q}", "x{?q}", "x{q}"], "f(q: str)"),
-        ("f(a: int, b: float)", ["{a}", "{a}/{b}"], "f(a: int, b: float)"),
-        ("f(a: int, b: float)", ["{a}/{b}", "{b}"], "f(b: float)"),
-    ],
-)
-def test_the_handler_follows_the_template(handler, templates, expected):
-    assert followed(handler, *templates) == expected

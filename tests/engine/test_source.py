@@ -278,7 +278,7 @@ def test_a_root_is_taken_only_from_a_join_that_is_fully_understood(tmp_path):
         """,
         tmp_path / "server.py",
     )
-    assert [resource.root for resource in source.servers["mcp"].resources] == [str(tmp_path / "docs"), None]
+    assert [resource.root for resource in source.servers["mcp"].resources] == ["docs", None]
     assert "safe_join is not followed" in source.notes[0].message
 
 
