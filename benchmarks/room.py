@@ -1,8 +1,10 @@
 """Thirty visitors typing at once, on loopback, with the load generator on the same machine."""
 
 import asyncio
+import os
 import random
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from statistics import quantiles
@@ -55,7 +57,13 @@ async def _fill(url: str, server: psutil.Process) -> tuple[list[float], int]:
 
 
 def room() -> Iterator[Row]:
-    with subprocess.Popen([PLAYGROUND, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    command = [PLAYGROUND, "serve", "--port", "0"]
+    with (
+        tempfile.TemporaryDirectory() as state,
+        subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, env=os.environ | {"URI_PLAYGROUND_STATE": state}
+        ) as server,
+    ):
         try:
             assert server.stdout is not None
             process = psutil.Process(server.pid)

@@ -1,6 +1,7 @@
 """Remakes the screenshots from the real app: `python screenshots/make.py`. The browser's needs Chromium on PATH."""
 
 import asyncio
+import os
 import re
 import shutil
 import subprocess
@@ -56,9 +57,13 @@ async def take(shot: Shot) -> None:
     (HERE / f"{shot.name}.png").write_bytes(bytes(png))
 
 
-def take_browser(chromium: str) -> None:
+def take_browser(chromium: str, state: str) -> None:
     command = [sys.executable, "-m", "playground", "serve", "--learn", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
+    env = os.environ | {"URI_PLAYGROUND_STATE": state}
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as server,
+        sync_playwright() as playwright,
+    ):
         try:
             assert server.stdout is not None
             page = playwright.chromium.launch(executable_path=chromium).new_page(
@@ -78,7 +83,8 @@ def main() -> None:
     for shot in shots():
         asyncio.run(take(shot))
     if chromium := shutil.which("chromium"):
-        take_browser(chromium)
+        with tempfile.TemporaryDirectory() as state:
+            take_browser(chromium, state)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,17 @@
 """Short seeded runs; ROUNDS=100 makes them last minutes. Any exception but a clear refusal is a failure."""
 
+import json
 import re
+from collections import Counter
 from contextlib import suppress
 
 from engine import Router, ServerSpec
 from engine.analysis.check import check_server, check_uri
+from engine.analysis.codes import CODES
 from engine.analysis.diagnostic_fixes import fixes_of
 from engine.export import FORMS, ExportError, export
 from engine.render.template import tree_rows
+from engine.render.text import plain
 from engine.render.trace import fix_rows, trace_rows
 from engine.render.verdict import verdict_line
 from engine.routing.report import report
@@ -16,11 +20,11 @@ from playground.workspace.drafts import Drafts
 from playground.workspace.files import FileProblem
 from playground.workspace.model import BOOKSHOP
 from playground.workspace.saving import to_toml
-from playground.workspace.sources import Opened, open_text
+from playground.workspace.sources import Opened
 from tests.engine.test_source import EVERY_FORM
 from tests.playground.test_workspace import COMMENTED, essence
 from tests.support import generate
-from tests.support.cases import router
+from tests.support.cases import open_text, router
 from tests.support.driver import running
 
 TOKEN = re.compile(r"\w+|\s+|.")
@@ -51,52 +55,59 @@ def mutated(rng, text, most=3):
 
 
 def exercise(routes, uris):
-    """Ask for everything that any interface can ask for, and count the answers."""
-    answers = [fixes_of(routes, diagnostic) for diagnostic in check_server(routes)]
-    answers += [tree_rows(resource.tree) for resource in routes.resources]
-    for trace in routes.explain_all(uris):
-        answers += [
-            trace_rows(trace),
-            fix_rows(trace.fixes, routes.spec),
-            verdict_line(trace),
-            report(trace),
-            check_uri(trace),
-        ]
+    """Ask for everything that any interface can ask for, hold the answers to each other, and list the outcomes."""
+    for diagnostic in check_server(routes):
+        assert diagnostic.code in CODES and diagnostic.message
+        for fix in fixes_of(routes, diagnostic):
+            assert not routes.edited(fix.apply(routes.spec)).resources[fix.destination].refusals, fix
+    for resource in routes.resources:
+        assert bool(tree_rows(resource.tree)) == bool(resource.tree.parts)
+    traces = routes.explain_all(uris)
+    for trace in traces:
+        record = json.loads(json.dumps(report(trace), allow_nan=False))
+        assert ("error" in record) == (trace.outcome not in ("served", "unknown"))
+        shown = "\n".join(plain(row.lead + row.body) for row in trace_rows(trace) + fix_rows(trace.fixes, routes.spec))
+        assert ("→ client" in shown) == ("error" in record)
+        assert plain(verdict_line(trace))
+        assert all(0 <= each.span[0] <= each.span[1] <= len(trace.uri) for each in check_uri(trace) if each.span)
     for form in FORMS:
         with suppress(ExportError):
             compile(export(routes, form, uris), "export", "exec")
-    return len(answers)
+            assert not routes.table.refused
+    return [trace.outcome for trace in traces]
 
 
 def test_templates(rng, rounds):
+    outcomes = Counter()
     for _ in rounds(600):
         texts = [mutated(rng, generate.template(rng), 2), generate.broken_template(rng), generate.valid_template(rng)]
-        assert exercise(router(*rng.sample(texts, rng.randint(1, 3))), [generate.uri_for(rng, text) for text in texts])
+        routes = router(*rng.sample(texts, rng.randint(1, 3)))
+        outcomes.update(exercise(routes, [generate.uri_for(rng, text) for text in texts]))
+    assert min(outcomes[each] for each in ("served", "no_match", "rejected")) > 20
 
 
 def test_signatures(rng, rounds):
+    outcomes = Counter()
     for _ in rounds(800):
         template = rng.choice(["s://{a}", "s://{a}/x{/b*}{?c}", "s://x{?a,b}"])
-        resource = (
-            template,
-            mutated(rng, generate.typed_handler(rng, template, 0.05), 2),
-            None,
-            rng.choice([None, "r"]),
-        )
+        handler = mutated(rng, generate.typed_handler(rng, template, 0.05), 2)
         uris = [generate.uri_for(rng, template, [rng.choice(generate.VALUES)]) for _ in range(2)]
-        assert exercise(router(resource, enums=generate.ENUMS), uris)
+        routes = router((template, handler, None, rng.choice([None, "r"])), enums=generate.ENUMS)
+        outcomes.update(exercise(routes, uris))
+    assert min(outcomes[each] for each in ("served", "invalid", "no_match")) > 20
 
 
 def test_server_sources(rng, rounds):
     seeds = [EVERY_FORM, export(Router.from_spec(BOOKSHOP.server), "server"), export(router("x://{a}"), "lowlevel")]
-    opened = 0
+    outcomes = Counter()
     for _ in rounds(400):
         lines = mutated(rng, rng.choice(seeds)).split("\n")
-        lines.insert(rng.randrange(len(lines)), rng.choice(lines) * (rng.random() < 0.3))
+        at = rng.randrange(len(lines))
+        lines.insert(at, rng.choice(lines) if rng.random() < 0.3 else "")
         with suppress(FileProblem):
             for _, server in open_text("\n".join(lines)).servers:
-                opened += bool(exercise(Router.from_spec(server), ["s://v2/1/totals", "imports://../x"]))
-    assert opened > 30
+                outcomes.update(exercise(Router.from_spec(server), ["s://v2/1/totals", "imports://../x"]))
+    assert min(outcomes[each] for each in ("no_match", "escaped")) > 10
 
 
 def test_workspaces(rng, rounds):
@@ -106,12 +117,15 @@ def test_workspaces(rng, rounds):
     ]
     opened = 0
     for _ in rounds(800):
-        with suppress(FileProblem):
+        try:
             found = open_text(mutated(rng, rng.choice(seeds), 2))
-            if found.kind == "workspace":
-                opened += bool(exercise(Router.from_spec(found.workspace.server), found.workspace.uris[:2]))
-                kept = found.workspace._replace(uris=tuple(filter(None, found.workspace.uris)))
-                assert essence(open_text(to_toml(kept, found.text)).workspace)[:2] == essence(kept)[:2]
+        except FileProblem:
+            continue
+        if found.kind == "workspace":
+            opened += 1
+            exercise(Router.from_spec(found.workspace.server), found.workspace.uris[:2])
+            edited = found.workspace._replace(uris=("new://", *filter(None, found.workspace.uris)))
+            assert essence(open_text(to_toml(edited, found.text)).workspace)[:2] == essence(edited)[:2]
     assert opened > 100
 
 
@@ -121,6 +135,7 @@ async def test_random_keys_pastes_clicks_and_resizes(rng, rounds, tmp_path, monk
         "backspace delete enter tab shift+tab up down left right home end escape escape escape space pageup pagedown"
     )
     editing += " shift+left shift+down ctrl+a ctrl+k ctrl+u ctrl+w ctrl+x ctrl+c ctrl+v ctrl+d f6 f7 ctrl+shift+k"
+    editing += " ctrl+backspace ctrl+delete ctrl+home ctrl+end ctrl+shift+end"
     keys = editing.split() * 2 + [action.key for action in ACTIONS if action.key not in ("", "ctrl+q")]
     async with running(Opened(BOOKSHOP)) as user:
         for _ in rounds(400):
@@ -139,9 +154,10 @@ async def test_random_keys_pastes_clicks_and_resizes(rng, rounds, tmp_path, monk
                 )
                 await user.paste(harmless(pasted))
             elif choice < 0.97:
-                await user.pilot.click(
-                    offset=(rng.randrange(user.app.size.width), rng.randrange(user.app.size.height - 1))
+                here, there = (
+                    (rng.randrange(user.app.size.width), rng.randrange(user.app.size.height - 1)) for _ in "12"
                 )
+                await (user.drag(here, there) if rng.random() < 0.2 else user.click_at(*here, rng.choice([1, 1, 2, 3])))
             else:
                 await user.pilot.resize_terminal(
                     *rng.choice([(120, 36), (80, 24), (rng.randint(8, 200), rng.randint(3, 60))])
@@ -149,7 +165,7 @@ async def test_random_keys_pastes_clicks_and_resizes(rng, rounds, tmp_path, monk
             assert [line for line in user.screen.split("\n") if not line.isprintable()] == []
             assert user.main.editor.template.value == user.session.spec.template
             assert len(user.main.uris.document.lines) == max(len(user.session.workspace.uris), 1)
-        if user.main.mode == "course":
+        if user.session.mode == "course":
             user.main.action_leave_course()
         user.session.set_template("last://{edit}")
         last = user.session.workspace

@@ -17,6 +17,11 @@ class Action(NamedTuple):
     weight: int = 0
     """Above 0 it is in the key bar, where the lightest go first when there is no room."""
     modes: tuple[Mode, ...] = _ALL
+    other_key: str = ""
+
+    @property
+    def keys(self) -> list[str]:
+        return [key for key in (self.key, self.other_key) if key]
 
     @property
     def key_name(self) -> str:
@@ -30,22 +35,23 @@ ACTIONS = (
     Action("next_exercise", "ctrl+l", "Next", "Go to the next exercise", 9, _COURSE),
     Action("export", "f2", "Export", "Write a snippet, a server or tests", 7),
     Action("build", "f3", "Build URI", "Make a URI from values", 5),
-    Action("fix", "f4", "Fix", "Apply the first fix", 6, _WORK),
+    Action("fix", "f4", "Fix", "Apply the first fix or, where each would lose part of a value, choose one", 6, _WORK),
     Action("lessons", "f5", "Lessons", "List the course's exercises", 7, ("playground", "course")),
     Action("side", "f8", "Side", "Show or hide the resources, parse tree and security switches", 8),
     Action("pin", "f9", "Pin", "Pin the selected URI's outcome as expected, or unpin it; in a lesson, predict it", 2),
     Action("problems", "f10", "Problems", "List every diagnostic and, outside lessons, every fix", 3),
+    Action("new", "ctrl+e", "New", "Start an empty playground; unsaved work is kept", 8, ("playground",)),
     Action(
         "open",
         "ctrl+o",
         "Open",
         "Open a workspace, a server's source, unsaved work or the bookshop",
-        2,
+        4,
         ("playground",),
     ),
     Action("save", "ctrl+s", "Save", "Save the workspace", 7, _WORK),
     Action("undo", "ctrl+z", "Undo", "Undo the last change, in any pane", 1),
-    Action("redo", "ctrl+y", "Redo", "Redo what was undone"),
+    Action("redo", "ctrl+y", "Redo", "Redo what was undone", other_key="ctrl+shift+z"),
     Action("palette", "ctrl+p", "Commands", "Search all commands", 8),
     Action("quit", "ctrl+q", "Quit", "Quit; unsaved work is kept for next time", 8),
     Action("save_as", "", "Save as", "Save the workspace under another name", 0, _WORK),
@@ -54,14 +60,14 @@ ACTIONS = (
     Action("remove_resource", "", "Remove resource", "Remove the selected resource"),
     Action("move_up", "", "Move resource up", "Register the selected resource earlier"),
     Action("move_down", "", "Move resource down", "Register the selected resource later"),
-    Action("root", "", "Set root", "Name the folder that the selected resource joins its path onto"),
+    Action("root", "", "Set root", "Name the folder that the selected resource, and no other, joins its path onto"),
     Action("expect", "", "Expect", "Choose the outcome to pin to the selected URI"),
     Action("switch_server", "", "Switch server", "Go to another server of the same file", 0, ("playground",)),
     Action("solution", "", "Show solution", "Replace your answer by the solution", 0, _COURSE),
     Action("reset_exercise", "", "Reset exercise", "Go back to the exercise's start", 0, _COURSE),
     Action("leave_course", "", "Leave the course", "Go back to the playground", 0, _COURSE),
     Action("reconnect", "", "Reconnect", "Connect to the live server again", 0, ("live",)),
-    Action("theme", "", "Light or dark", "Switch between the light and the dark theme"),
+    Action("theme", "", "Theme: light or dark", "Switch between the light and the dark colours"),
 )
 
 

@@ -5,14 +5,18 @@ import signal
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, partial
+from typing import ClassVar
 
 from rich.text import Text
 from textual import events
 from textual.app import App, SystemCommand
+from textual.binding import BindingType
 from textual.screen import Screen
 from textual.widgets import Input
 
 from engine.render.text import visible
+from playground.app.keys import EDITING_KEYS, as_meant
+from playground.app.prompts import Prompts
 from playground.app.screen import MainScreen
 from playground.app.start import Start
 from playground.workspace.state import Settings, state_folder
@@ -21,6 +25,7 @@ from playground.workspace.state import Settings, state_folder
 class Playground(App[None]):
     TITLE = "uri-playground"
     CSS_PATH = "app.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = EDITING_KEYS
 
     def __init__(self, start: Start) -> None:
         super().__init__()
@@ -32,22 +37,32 @@ class Playground(App[None]):
 
     @cached_property
     def main(self) -> MainScreen:
-        return MainScreen(self._start, self._settings)
+        return MainScreen(self._start, self._settings, Prompts(self))
 
     def get_default_screen(self) -> MainScreen:
         return self.main
 
     def on_mount(self) -> None:
-        self.theme_changed_signal.subscribe(self, lambda theme: self._settings.set("light", not theme.dark))
+        self.theme_changed_signal.subscribe(self, lambda _: self._theme_changed())
+        self._colour_the_page()
         for name in ("SIGTERM", "SIGHUP"):
             with suppress(AttributeError, NotImplementedError, RuntimeError):  # Windows, or not the main thread.
                 asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self._hang_up)
+
+    def _theme_changed(self) -> None:
+        self._settings.set("light", not self.current_theme.dark)
+        self._colour_the_page()
+
+    def _colour_the_page(self) -> None:
+        """A browser's window is no whole number of cells; OSC 11 colours what is left over."""
+        if self._start.visitor and self._driver:
+            self._driver.write(f"\x1b]11;{self.get_css_variables()['background']}\a")
 
     async def action_quit(self) -> None:
         await self.main.action_key("quit")
 
     def _hang_up(self) -> None:
-        self.main.files.close()
+        self.main.close()
         self.exit()
 
     async def on_event(self, event: events.Event) -> None:
@@ -58,8 +73,11 @@ class Playground(App[None]):
         """
         if isinstance(event, events.AppBlur):
             return  # A browser starts blurred, and Textual can then lose the focus, and the keys with it, for good.
-        if not (isinstance(event, events.Key) and not event.is_forwarded and await self._run_binding(event)):
-            await super().on_event(event)
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            event = as_meant(event)
+            if await self._run_binding(event):
+                return
+        await super().on_event(event)
 
     async def _run_binding(self, key: events.Key) -> bool:
         if self.focused is None or self.focused.check_consume_key(key.key, key.character):
@@ -82,6 +100,6 @@ class Playground(App[None]):
                 yield SystemCommand(action.label, advice, partial(self.main.run_action, action.name))
 
     async def on_unmount(self) -> None:
-        self.main.files.close()
+        self.main.close()
         if self.main.link:
             await self.main.link.close()

@@ -1,185 +1,200 @@
-"""Opening, saving and keeping work. A visitor's version has no way to name a file on this machine."""
+"""Opening and keeping work: all that is the same in a terminal and in a browser."""
 
 import asyncio
-import io
 import re
-import textwrap
 import time
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from engine import ServerSpec
 from engine.render.text import Line
-from engine.security.sandbox import Folder, ImaginedFolder
+from engine.security.sandbox import DiskFolder, Folder
 from engine.wording import counted
-from playground.app import prompts
-from playground.workspace.drafts import RECENT, Draft, Drafts
+from playground.app.session import Session
+from playground.app.ui import Ui, confirm
+from playground.workspace.drafts import RECENT, Draft, Drafts, Resumed
 from playground.workspace.files import FileProblem
-from playground.workspace.model import BOOKSHOP, Workspace
-from playground.workspace.sources import Opened, open_text
-
-if TYPE_CHECKING:
-    from playground.app.screen import MainScreen
+from playground.workspace.model import BOOKSHOP, Place, Workspace
+from playground.workspace.pasted import Pasted, classify
+from playground.workspace.sources import Opened, open_pasted
 
 Option = tuple[Line, Callable[[], object]]
+Writer = Callable[[DiskFolder | None], str]
+"""Writes a file's text for the folder that it will be in, if that is known."""
 
 
-class Files:
+class Files(ABC):
     folder: Folder
+    """Where the roots of work that is in no file start."""
 
-    def __init__(self, screen: "MainScreen", state: Path) -> None:
-        self._screen, self._session = screen, screen.session
-        self._drafts = Drafts(state)
+    def __init__(self, session: Session, ui: Ui, drafts: Drafts) -> None:
+        self._session, self._ui, self._drafts = session, ui, drafts
         self._kept: Workspace | None = None
         self._given_up: Workspace | None = None
         self._warned = False
 
+    @abstractmethod
     def begin(self, opened: Opened | None) -> None:
-        if opened is None and (latest := self._drafts.latest()):
-            self._session.load(latest[0], unsaved=latest[1])
-        elif opened is None:
-            self._session.load(self._session.opened._replace(workspace=self._here(self._session.workspace)))
+        """Take up the last work, unless the app was started on something else."""
+
+    @abstractmethod
+    async def save(self, *, ask: bool = False) -> None: ...
+
+    @abstractmethod
+    async def save_export(self, name: str, write: Writer) -> None: ...
+
+    @abstractmethod
+    def _own_options(self) -> list[Option]: ...
+
+    # Keeping.
 
     def keep(self) -> None:
         """Write the draft that outlives a quit or a kill."""
+        if self._session.mode == "course":
+            return
+        try:
+            self._write_draft()
+            self._kept = self._session.workspace
+        except FileProblem as problem:
+            if not self._warned:
+                self._warned = True
+                self._ui.tell(f"Unsaved work cannot be kept, so save it yourself. {problem}", "error")
+
+    def _write_draft(self) -> None:
         session = self._session
         if not session.dirty:
             self._drafts.discard()
-            self._kept = None
         elif session.workspace is not self._kept:
-            try:
-                self._drafts.keep(session.opened._replace(workspace=session.workspace))
-                self._kept = session.workspace
-            except FileProblem as problem:
-                if not self._warned:
-                    self._warned = True
-                    prompts.tell(self._screen, f"Unsaved work cannot be kept, so save it yourself. {problem}", "error")
+            self._drafts.keep(session.opened._replace(workspace=session.workspace), session.work.place)
 
     def close(self) -> None:
-        self._screen.keeping.flush()
+        self.keep()
         self._drafts.close()
-
-    def _here(self, workspace: Workspace) -> Workspace:
-        return workspace._replace(server=workspace.server._replace(folder=self.folder))
 
     def may_leave(self) -> bool:
         """Tell whether the work is safe. If no draft could be written, say so once before letting it go."""
-        self._screen.keeping.flush()
         session = self._session
-        if self._screen.mode == "course" or not session.dirty or session.workspace is self._given_up:
-            return True
         self.keep()
-        if session.workspace is not self._kept:
-            self._given_up = session.workspace
-            prompts.tell(self._screen, "No draft could be written. Save first, or do that again to discard.", "error")
-        return session.workspace is self._kept
+        if session.mode == "course" or not session.dirty or session.workspace is self._kept:
+            return True
+        if session.workspace is self._given_up:
+            return True
+        self._given_up = session.workspace
+        self._ui.tell("No draft could be written. Save first, or do that again to discard.", "error")
+        return False
 
-    def _switch(self, get: Callable[[], Opened], *, unsaved: bool = False) -> None:
-        if not self.may_leave():
-            return
-        try:
-            opened = get()
-        except FileProblem as problem:
-            prompts.tell(self._screen, str(problem), "error")
-            return
-        if self._session.workspace is self._kept:
-            prompts.tell(self._screen, "Your unsaved work is kept; Ctrl+O lists it.")
-        self._session.load(opened, unsaved=unsaved)
+    # Opening.
 
-    def _start(self, get: Callable[[], Opened], *, unsaved: bool = False) -> None:
-        """Open other work, leaving this work's draft behind."""
-
-        def fresh() -> Opened:
-            opened = get()
+    def _leave_draft(self) -> None:
+        if self._session.dirty:
             self._drafts.close()
-            return opened if opened.path else opened._replace(workspace=self._here(opened.workspace))
+        else:
+            self._drafts.discard()
+        self._kept = None
 
-        self._switch(fresh, unsaved=unsaved)
+    def _switch(self, get: Callable[[], Resumed]) -> bool:
+        """Go to other work, leaving this work's draft behind. Tell whether that happened."""
+        try:
+            opened, unsaved, place = get()
+        except FileProblem as problem:
+            self._ui.tell(str(problem), "error")
+            return False
+        if not self.may_leave():
+            return False
+        if self._session.dirty and self._session.workspace is self._kept:
+            self._ui.tell("Your unsaved work is kept; Ctrl+O lists it.")
+        self._leave_draft()
+        self._session.load(opened, place, unsaved=unsaved)
+        return True
 
-    def open_pasted(self, text: str) -> None:
-        self._start(partial(open_text, textwrap.dedent(re.sub(r"\r\n?", "\n", text))), unsaved=True)
+    def _here(self, opened: Opened) -> Opened:
+        """Put work that is in no file into this folder."""
+        server = opened.workspace.server._replace(folder=self.folder)
+        return opened._replace(workspace=opened.workspace._replace(server=server))
+
+    def _start(self, opened: Opened, place: Place | None = None) -> bool:
+        return self._switch(lambda: Resumed(self._here(opened), unsaved=False, place=place))
+
+    def start_empty(self) -> bool:
+        return self._start(Opened(Workspace(ServerSpec())), Place(pane="template"))
+
+    def open_pasted(self, pasted: Pasted) -> None:
+        def read() -> Resumed:
+            opened = open_pasted(pasted)
+            if opened.kind == "source" and not opened.servers:
+                raise FileProblem("The pasted source declares no resource.")
+            return Resumed(self._here(opened), unsaved=True)
+
+        self._switch(read)
 
     async def open(self) -> None:
+        drafts = self._drafts.others()
         options: list[Option] = [
             *self._own_options(),
             ([("Paste a workspace or a server's source…", "")], self._paste),
-            ([("The bookshop example", "")], lambda: self._start(partial(Opened, BOOKSHOP))),
-            ([("An empty playground", "")], lambda: self._start(partial(Opened, Workspace(ServerSpec())))),
-            *filter(None, map(self._draft_option, self._drafts.others()[:RECENT])),
+            ([("The bookshop example", "")], partial(self._start, Opened(BOOKSHOP))),
+            ([("An empty playground", "")], self.start_empty),
+            *((line, partial(self._resume, draft)) for line, draft in _described(drafts[:RECENT])),
         ]
-        if (action := await prompts.choose(self._screen, "Open", options)) and asyncio.iscoroutine(result := action()):
+        if older := drafts[RECENT:]:
+            options.append(([(f"Older unsaved work ({len(older):,})…", "key")], partial(self._pick_draft, older)))
+        if drafts:
+            options.append(([("Delete unsaved work…", "key")], partial(self._delete_draft, drafts)))
+        if (action := await self._ui.choose("Open", options)) and asyncio.iscoroutine(result := action()):
             await result
 
-    def _own_options(self) -> list[Option]:
-        return []
+    def _resume(self, draft: Draft) -> None:
+        if self._switch(draft.open):
+            self._drafts.take_over(draft)
 
-    def _draft_option(self, draft: Draft) -> Option | None:
-        with suppress(FileProblem):
-            opened = draft.open()
-            server = opened.workspace.server
-            when = time.strftime("%d %b %H:%M", time.localtime(draft.modified))
-            first = server.resources[0].template[:40] if server.resources else ""
-            name = opened.path.name if opened.path else server.name[:40]
-            line = [
-                (f"Unsaved: {name}", ""),
-                (f"  {when}, {counted(len(server.resources), 'resource')}  {first}", "dim"),
-            ]
-            return line, partial(self._switch, partial(self._drafts.resume, draft), unsaved=True)
-        return None
+    async def _pick_draft(self, drafts: Sequence[Draft]) -> None:
+        if draft := await self._ui.choose("Older unsaved work", _described(drafts)):
+            self._resume(draft)
+
+    async def _delete_draft(self, drafts: Sequence[Draft]) -> None:
+        draft = await self._ui.choose("Delete which?", _described(drafts))
+        if draft and await confirm(self._ui, "It cannot be brought back.", "Delete it"):
+            draft.delete()
 
     async def _paste(self) -> None:
-        from playground.app.dialogs.simple import PasteDialog
-
-        if text := await self._screen.app.push_screen_wait(PasteDialog()):
-            self.open_pasted(text)
+        if (text := await self._ui.ask_for_paste()) is None:
+            return
+        pasted = classify(text)
+        if pasted.kind in ("workspace", "source"):
+            self.open_pasted(pasted)
+        else:
+            self._ui.tell("That is neither a workspace nor a server's source; paste it into its own pane.", "warning")
 
     async def switch_server(self) -> None:
-        opened = self._session.opened
+        work = self._session.work
         options = [
-            ([(name, "bold"), (f"  {counted(len(s.resources), 'resource')}", "dim")], name)
-            for name, s in opened.servers
+            ([(name, "bold"), (f"  {counted(len(server.resources), 'resource')}", "dim")], name)
+            for name, server in work.opened.servers
         ]
         if len(options) < 2:
-            prompts.tell(self._screen, "There is only one server here.")
-        elif name := await prompts.choose(self._screen, "Server", options):
-            chosen = opened._replace(workspace=Workspace(opened.workspace.server, self._session.workspace.uris)).choose(
-                name
-            )
-            self._start(lambda: chosen, unsaved=chosen.path is None)
+            self._ui.tell("There is only one server here.")
+        elif name := await self._ui.choose("Server", options):
+            with_uris = work.opened._replace(workspace=Workspace(ServerSpec(), work.now.workspace.uris))
+            self._switch(lambda: Resumed(with_uris.choose(name), unsaved=work.unsaved))
 
     def _file_name(self) -> str:
-        path = self._session.opened.path
-        stem = (
-            path.name.partition(".")[0]
-            if path
-            else re.sub(r"\W+", "-", self._session.server.name.lower(), flags=re.ASCII)
-        )
+        path, name = self._session.opened.path, self._session.server.name
+        stem = path.name.partition(".")[0] if path else re.sub(r"\W+", "-", name.lower(), flags=re.ASCII)
         return f"{stem.strip('-')[:60] or 'playground'}.uris.toml"
 
-    async def save(self, *, ask: bool = False) -> None:
-        raise NotImplementedError
 
-    async def save_export(self, name: str, code: str) -> None:
-        raise NotImplementedError
-
-
-class VisitorFiles(Files):
-    folder = ImaginedFolder()
-
-    def keep(self) -> None:
-        super().keep()
-        self._drafts.prune()
-
-    async def save(self, *, ask: bool = False) -> None:
-        from playground.workspace.saving import to_toml  # tomlkit is slow to import.
-
-        await self.save_export(self._file_name(), to_toml(self._session.workspace, self._session.opened.text))
-
-    async def save_export(self, name: str, code: str) -> None:
-        self._screen.app.deliver_binary(
-            io.BytesIO(code.encode()), save_directory="/", save_filename=name, mime_type="text/plain"
-        )
-        prompts.tell(self._screen, f"Downloading {name}.")
+def _described(drafts: Sequence[Draft]) -> list[tuple[Line, Draft]]:
+    """Give a line for each draft that can be read."""
+    described = []
+    for draft in drafts:
+        with suppress(FileProblem):
+            opened = draft.open().opened
+            server = opened.workspace.server
+            name = opened.path.name if opened.path else server.name[:40]
+            when = time.strftime("%d %b %H:%M", time.localtime(draft.modified))
+            first = server.resources[0].template[:40] if server.resources else ""
+            details = f"  {when}, {counted(len(server.resources), 'resource')}  {first}"
+            described.append(([(f"Unsaved: {name}", ""), (details, "dim")], draft))
+    return described

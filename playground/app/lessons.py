@@ -1,176 +1,180 @@
-"""The course in the playground's own panes."""
+"""Taking the course: which exercise is open, how it stands, and what is kept of it."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
-from engine.render.text import Line, Row
-from playground.app import prompts
-from playground.app.panes.rows import set_title
-from playground.course.judge import Attempt, goal_text, holds
-from playground.course.markdown import markdown_rows
+from engine.render.text import Line
+from playground.app.lesson_page import lesson_rows
+from playground.app.session import Session
+from playground.app.ui import Ui, confirm
+from playground.app.work import LessonPage, Moment, Work
+from playground.course.judge import Attempt, shortfall
 from playground.course.pack import Course, Exercise, load_pack
-from playground.course.progress import Progress
+from playground.course.progress import Progress, Record
 from playground.workspace.files import FileProblem
-from playground.workspace.model import Workspace
+from playground.workspace.model import Place
 from playground.workspace.sources import Opened
+from playground.workspace.state import Settings
 
-if TYPE_CHECKING:
-    from playground.app.screen import MainScreen
 
-_GAP = Row([], [])
+@dataclass
+class Sitting:
+    """An exercise that has been opened in this window."""
+
+    exercise: Exercise
+    work: Work
+    hints: int
+    exported: set[str]
+    solved_before: bool
+    """It was left solved. What is only passed through while typing never gets this far."""
+    goals_met: bool = False
+
+    @property
+    def solved(self) -> bool:
+        return self.solved_before or (self.goals_met and not self.work.now.borrowed)
+
+    def record(self) -> Record:
+        now = self.work.now
+        own = (moment.workspace for moment in reversed(self.work.past) if not moment.borrowed)
+        return Record(
+            now.workspace,
+            solved=self.solved,
+            hints=self.hints,
+            exported=self.exported,
+            borrowed=now.borrowed,
+            earlier=next(own, None) if now.borrowed else None,
+        )
 
 
 class Lessons:
-    def __init__(self, screen: "MainScreen", course: Course | None) -> None:
-        self._screen, self._session = screen, screen.session
+    def __init__(self, session: Session, ui: Ui, settings: Settings, course: Course | None) -> None:
+        self._session, self._ui, self._settings = session, ui, settings
         self._course = course or load_pack(None)
-        self._progress = Progress(screen.state, self._course)
-        self.exercise: Exercise | None = None
-        self._exported: set[str] = set()
-        self._solved_now = False
-        self._outside = (self._session.opened, self._session.workspace, False)
+        self._progress = Progress(settings.folder, self._course)
+        self._sittings: dict[str, Sitting] = {}
+        self._sitting: Sitting | None = None
+        self._outside = session.work
 
     def resume(self) -> None:
-        self.enter(self._progress.current)
+        self.enter(self._progress.current, self._progress.place)
 
-    def enter(self, exercise: Exercise) -> None:
-        session = self._session
-        self._screen.keeping.flush()
-        if self.exercise is None:
-            self._outside = (session.opened, session.workspace, session.unsaved)
-        self.exercise, self._exported, self._solved_now = exercise, set(), False
-        self._progress.current = exercise
-        self._dress()
-        work = self._progress.work(exercise)
-        session.load(Opened(work), predicting=any(goal.kind == "predict" for goal in exercise.goals))
-        self._screen.lesson.scroll_home(animate=False)
-        types_uris = exercise.goals[0].kind in ("predict", "find")
-        self._screen.set_focus(self._screen.uris if types_uris else self._screen.editor.template)
+    def enter(self, exercise: Exercise, place: Place | None = None) -> None:
+        if self._sitting is None:
+            self._outside = self._session.work
+        self._stand_up()
+        if exercise.id not in self._sittings:
+            self._sittings[exercise.id] = self._sit_down(exercise, place)
+        self._sitting, self._progress.current = self._sittings[exercise.id], exercise
+        self._settings.set("in_course", True)
+        self._session.take_up(self._sitting.work, "course")
+
+    def _sit_down(self, exercise: Exercise, place: Place | None) -> Sitting:
+        record = self._progress.read(exercise)
+        work = Work.begun(Opened(record.workspace), place)
+        work.now = work.now._replace(borrowed=record.borrowed)
+        work.quiz = {uri: exercise.starter_router.explain(uri) for uri in exercise.to_predict}
+        work.fixed_server = exercise.has_fixed_server
+        if record.earlier:
+            work.past.append(Moment(record.earlier))
+            if not record.borrowed:
+                self._ui.tell("This exercise has changed. Ctrl+Z brings your earlier answer back.", "warning")
+        return Sitting(exercise, work, record.hints, record.exported, solved_before=record.solved)
+
+    def _stand_up(self) -> None:
+        self.keep()
+        if self._sitting:
+            self._sitting.solved_before = self._sitting.solved
+        self._sitting = None
 
     def leave(self) -> None:
-        self._screen.keeping.flush()
-        self.exercise = None
-        self._dress()
-        opened, workspace, unsaved = self._outside
-        self._session.load(opened, workspace, unsaved=unsaved)
-
-    def _dress(self) -> None:
-        screen = self._screen
-        screen.remove_class("other-side")
-        screen.set_class(self.exercise is not None, "course")
-        screen.offers_fixes = self.exercise is None
-        screen.show_keys()
-        screen.settings.set("in_course", self.exercise is not None)
+        self._stand_up()
+        self._settings.set("in_course", False)
+        self._session.take_up(self._outside, "playground")
 
     def keep(self) -> None:
-        if self.exercise:
+        if sitting := self._sitting:
             try:
-                self._progress.keep(self.exercise, self._session.workspace)
+                self._progress.keep(sitting.exercise, sitting.record(), sitting.work.place)
             except FileProblem as problem:
-                prompts.tell(self._screen, f"Progress cannot be saved. {problem}", "error")
+                self._ui.tell(f"Progress cannot be saved. {problem}", "error")
 
     def exported(self, form: str) -> None:
-        self._exported.add(form)
-        self._session.on_change()
+        if self._sitting:
+            self._sitting.exported.add(form)
+            self._session.on_change()
 
-    def judge(self) -> None:
-        if (exercise := self.exercise) is None:
-            return
-        attempt = Attempt(self._session.workspace, self._session.router, self._exported)
-        met = [holds(goal, exercise, attempt) for goal in exercise.goals]
-        rows = [*markdown_rows(exercise.text), _GAP]
-        for goal, done in zip(exercise.goals, met, strict=True):
-            rows.append(
-                Row([("[x] ", "good bold") if done else ("[ ] ", "")], [(goal_text(goal), "good" if done else "")])
-            )
-        if not all(met) and self._screen.has_class("short"):
-            rows += [_GAP, Row([], [("F8 shows Resources and Security.", "dim")])]
-        if all(met):
+    def judge(self) -> LessonPage | None:
+        """Judge the answer as it is now, and give the page that says so."""
+        if (sitting := self._sitting) is None:
+            return None
+        exercise, exercises = sitting.exercise, self._course.exercises
+        attempt = Attempt(self._session.workspace, self._session.router, sitting.exported)
+        shortfalls = [shortfall(goal, exercise, attempt) for goal in exercise.goals]
+        sitting.goals_met = all(each is None for each in shortfalls)
+        if sitting.solved:
             self._progress.solved.add(exercise.id)
-            last = exercise is self._course.exercises[-1]
-            onward = "F5 lists the exercises." if last else "Ctrl+L goes on."
-            rows += [_GAP, Row([], [(f"✓ Solved. {onward}", "good bold")]), *markdown_rows(exercise.explanation)]
         else:
-            for number, hint in enumerate(exercise.hints[: self._progress.hints[exercise.id]], 1):
-                rows += [
-                    _GAP,
-                    Row([], [(f"Hint {number} of {len(exercise.hints)}", "warn bold")]),
-                    *markdown_rows(hint),
-                ]
-        pane = self._screen.lesson
-        pane.show(rows)
-        set_title(pane, f"{self._course.exercises.index(exercise) + 1}/{len(self._course.exercises)} {exercise.title}")
-        if all(met) and not self._solved_now:
-            self._reveal()
-        self._solved_now = all(met)
-
-    def _reveal(self) -> None:
-        """Bring the end of the lesson into view, even if F8 had put other panes in its place."""
-        screen = self._screen
-        if screen.has_class("other-side"):
-            screen.action_side()
-        screen.call_after_refresh(screen.lesson.scroll_end, animate=False)
+            self._progress.solved.discard(exercise.id)
+        rows = lesson_rows(
+            exercise, shortfalls, sitting.hints, borrowed=sitting.work.now.borrowed, is_last=exercise is exercises[-1]
+        )
+        return LessonPage(
+            title=f"{exercises.index(exercise) + 1}/{len(exercises)} {exercise.title}",
+            rows=rows,
+            news=(sitting.goals_met, sitting.hints),
+            first_pane="uris" if exercise.goals[0].kind in ("predict", "find") else "template",
+        )
 
     async def hint(self) -> None:
-        if (exercise := self.exercise) is None:
+        if (sitting := self._sitting) is None:
             return
-        if self._solved_now:
-            prompts.tell(self._screen, "You have solved this one. Ctrl+L goes on.")
-        elif self._progress.hints[exercise.id] < len(exercise.hints):
-            self._progress.hints[exercise.id] += 1
+        if sitting.goals_met:
+            self._ui.tell("Every goal is met. Ctrl+L goes on.")
+        elif sitting.hints < len(sitting.exercise.hints):
+            sitting.hints += 1
             self._session.on_change()
-            self._reveal()
-        elif await prompts.confirm(self._screen, "There is no further hint.", "Show the solution", "Keep trying"):
+        elif await confirm(self._ui, "There is no further hint.", "Show the solution", "Keep trying"):
             self.show_solution()
 
-    def _replace(self, workspace: Workspace) -> None:
-        self._session.commit(workspace)
-        prompts.tell(self._screen, "Ctrl+Z brings your own answer back.")
-
     def show_solution(self) -> None:
-        if self.exercise:
-            self._replace(self.exercise.solved())
+        if sitting := self._sitting:
+            sitting.solved_before = sitting.solved
+            self._session.replace(sitting.exercise.solved(), borrowed=True)
+            self._ui.tell("Ctrl+Z brings your own answer back.")
 
     def reset(self) -> None:
-        if self.exercise:
-            self._progress.hints[self.exercise.id] = 0
-            self._exported.clear()
-            self._replace(self.exercise.starting())
+        if sitting := self._sitting:
+            sitting.hints, sitting.solved_before = 0, False
+            sitting.exported.clear()
+            self._session.replace(sitting.exercise.starting(), borrowed=False)
+            self._ui.tell("Ctrl+Z brings your answer back.")
 
     def advance(self) -> None:
-        exercises = self._course.exercises
-        if self.exercise is exercises[-1]:
-            prompts.tell(
-                self._screen, f"That was the last one; you solved {len(self._progress.solved)} of {len(exercises)}."
-            )
-        elif self.exercise:
-            self.enter(exercises[exercises.index(self.exercise) + 1])
+        exercises, current = self._course.exercises, self._progress.current
+        if current is exercises[-1]:
+            self._ui.tell(f"That was the last one; you solved {len(self._progress.solved)} of {len(exercises)}.")
+        else:
+            self.enter(exercises[exercises.index(current) + 1])
 
-    def _start_over(self) -> None:
-        self._screen.keeping.flush()
-        self._progress.forget()
-        self.enter(self._course.exercises[0])
+    async def _start_over(self) -> None:
+        if await confirm(self._ui, "Forget every answer?", "Forget them"):
+            if self._sitting:
+                self.leave()
+            self._progress.forget()
+            self._sittings.clear()
+            self.enter(self._course.exercises[0])
 
     async def pick(self) -> None:
         course, progress = self._course, self._progress
-        options: list[tuple[Line, Callable[[], None]]] = [
-            (
-                [("✓ " if each.id in progress.solved else "  ", "good"), (f"{n:>2} ", "dim"), (each.title, "")],
-                partial(self.enter, each),
-            )
-            for n, each in enumerate(course.exercises, 1)
-        ]
-        start = course.exercises.index(progress.current)
-        if self.exercise:
-            options[:0] = [([("Leave the course", "key")], self.leave), ([("Reset this exercise", "key")], self.reset)]
-            start += 2
+        options: list[tuple[Line, Callable[[], Awaitable[None] | None]]] = []
+        if self._sitting:
+            options += [([("Leave the course", "key")], self.leave), ([("Reset this exercise", "key")], self.reset)]
+        start = len(options) + course.exercises.index(progress.current)
+        for number, each in enumerate(course.exercises, 1):
+            tick = ("✓ " if each.id in progress.solved else "  ", "good")
+            options.append(([tick, (f"{number:>2} ", "dim"), (each.title, "")], partial(self.enter, each)))
         options.append(([("Reset all progress…", "key")], self._start_over))
         title = f"{course.title}: {len(progress.solved)} of {len(course.exercises)} solved"
-        action = await prompts.choose(self._screen, title, options, start)
-        if action == self._start_over and not await prompts.confirm(
-            self._screen, "Forget every answer?", "Forget them"
-        ):
-            return
-        if action:
-            action()
+        if (action := await self._ui.choose(title, options, start)) and (pending := action()):
+            await pending

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from engine import ServerSpec
 from engine.render.text import Row
 from engine.wording import counted
-from playground.app import prompts
+from playground.app.session import Session
+from playground.app.work import Work
 from playground.live.reply import LiveProblem
 from playground.live.target import Target
 from playground.workspace.model import Workspace
 from playground.workspace.sources import Opened
 
 if TYPE_CHECKING:
-    from playground.app.screen import MainScreen
     from playground.live.client import Connection
 
 _NOT_ON_THE_WIRE = (
@@ -29,20 +29,16 @@ def _connection_class() -> "type[Connection]":
 
 
 class Link:
-    def __init__(self, screen: "MainScreen", target: Target) -> None:
-        self._screen, self._session, self._target = screen, screen.session, target
+    def __init__(self, session: Session, target: Target) -> None:
+        self._session, self._target = session, target
         self._connection: Connection | None = None
-        self._session.load(Opened(Workspace(ServerSpec(name=target.label))))
-        screen.call_later(self.connect)
+        session.take_up(Work.begun(Opened(Workspace(ServerSpec(name=target.label)))), "live")
 
     def _say(self, text: str, role: str) -> None:
-        self._screen.status = [Row([], [(text, role)]), Row([], [(_NOT_ON_THE_WIRE, "dim")])]
-        self._screen.sync()
+        self._session.status = [Row([], [(text, role)]), Row([], [(_NOT_ON_THE_WIRE, "dim")])]
+        self._session.on_change()
 
-    def connect(self) -> None:
-        self._screen.run_worker(self._connect(), "connect", "connect", exclusive=True)
-
-    async def _connect(self) -> None:
+    async def connect(self) -> None:
         self._say(f"Connecting to {self._target.label}…", "warn")
         await self.close()
         # The SDK takes half a second to import, during which keys must still be answered.
@@ -68,14 +64,13 @@ class Link:
         try:
             if self._connection is None:
                 raise LiveProblem("Not connected yet.")
-            prompts.tell(self._screen, "Reading…")
+            self._say(f"Reading from {self._target.label}…", "warn")
             reply = await self._connection.read(uri)
         except LiveProblem as problem:
             self._say(f"✗ {problem} Reconnect is in Ctrl+P.", "bad")
         else:
             self._session.replies = {**self._session.replies, uri: reply}
             self._say(f"● {self._target.label}. Ctrl+R reads the selected URI.", "good")
-        self._screen.app.clear_notifications()
 
     async def complete(self, template: str, name: str, value: str, others: dict[str, str]) -> Sequence[str]:
         return await self._connection.complete(template, name, value, others) if self._connection else ()

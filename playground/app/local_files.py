@@ -6,15 +6,14 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from engine import limits
+from engine import ServerSpec, limits
 from engine.security.sandbox import DiskFolder
-from playground.app import prompts
-from playground.app.files import Files, Option
+from playground.app.files import Files, Option, Writer
+from playground.app.ui import confirm
+from playground.workspace.drafts import Resumed
 from playground.workspace.files import FileProblem, read_text, write_atomically
-from playground.workspace.model import Workspace
 from playground.workspace.sources import Opened, is_file, open_file
 
-_WATCH_SECONDS = 0.25
 _NEARBY = 8
 
 
@@ -23,43 +22,51 @@ class LocalFiles(Files):
     _stamps: object = None
 
     def begin(self, opened: Opened | None) -> None:
-        super().begin(opened)
+        if opened is None:
+            opened, unsaved, place = self._drafts.latest() or Resumed(self._session.opened, unsaved=False)
+            self._session.load(opened, place, unsaved=unsaved)
         self._note_opened()
-        self._screen.set_interval(_WATCH_SECONDS, self._reload_if_changed)
 
     def _note_opened(self) -> None:
         opened = self._session.opened
-        self._stamps = self._current_stamps()
+        self._stamps = _stamps_of(opened)
         if opened.kind == "workspace" and opened.path and not self._session.dirty:
             self._drafts.remember(opened.path)
             if self._drafts.has_work_on(opened.path):
-                prompts.tell(self._screen, f"There is unsaved work on {opened.path.name}; Ctrl+O lists it.", "warning")
+                self._ui.tell(f"There is unsaved work on {opened.path.name}; Ctrl+O lists it.", "warning")
 
-    def _current_stamps(self) -> list[object]:
-        def stamp(path: Path) -> object:
-            try:
-                status = path.stat()
-            except OSError:
-                return None
-            return status.st_mtime_ns, status.st_size
-
-        return [stamp(path) for path in self._session.opened.files]
-
-    async def _reload_if_changed(self) -> None:
-        session, before = self._session, self._session.opened
-        if not before.files or not before.path or self._stamps == (stamps := self._current_stamps()):
+    async def reload_if_changed(self) -> None:
+        before = self._session.opened
+        if not before.files or not before.path or self._stamps == (stamps := _stamps_of(before)):
             return
         self._stamps = stamps
         try:
             opened = await asyncio.to_thread(open_file, before.path)
         except FileProblem as problem:
-            prompts.tell(self._screen, f"{problem} The last readable version is shown.", "error")
+            self._ui.tell(f"{problem} The last readable version is shown.", "error")
             return
-        if session.opened is before:
-            opened = opened.choose(before.chosen) if before.chosen in dict(opened.servers) else opened
-            edited = session.server != before.workspace.server
-            session.rebase(opened._replace(workspace=before.workspace._replace(server=opened.workspace.server)))
-            prompts.tell(self._screen, f"Reloaded {before.path.name}." + " Ctrl+Z brings your edits back." * edited)
+        if self._session.opened is not before:
+            self._stamps = None  # Other work came in between; this is looked at again when it is back.
+            return
+        opened = opened.choose(before.chosen) if before.chosen in dict(opened.servers) else opened
+        self._take_reloaded(opened._replace(workspace=before.workspace._replace(server=opened.workspace.server)))
+
+    def _take_reloaded(self, opened: Opened) -> None:
+        session = self._session
+        old, new = session.opened.workspace.server, opened.workspace.server
+        if _declared(old) == _declared(new):
+            lines = {was.line: now.line for was, now in zip(old.resources, new.resources, strict=True)}
+            resources = tuple(each._replace(line=lines.get(each.line)) for each in session.server.resources)
+            doubts = new.doubts if session.server.doubts == old.doubts else session.server.doubts
+            session.rebase(opened, session.server._replace(resources=resources, doubts=doubts))
+            return
+        message = f"Reloaded {opened.path.name if opened.path else ''}."
+        if session.server != old:
+            self.keep()
+            self._leave_draft()
+            message += " Ctrl+Z brings your edits back, and Ctrl+O lists them."
+        session.rebase(opened)
+        self._ui.tell(message)
 
     def _own_options(self) -> list[Option]:
         nearby = [*islice(Path().glob("*.uris.toml"), _NEARBY), *islice(Path().glob("*server*.py"), _NEARBY)]
@@ -68,76 +75,81 @@ class LocalFiles(Files):
 
     async def _ask_path(self) -> None:
         name, advice = "", "A workspace (.toml) or a server's source (.py), which is never run."
-        while name := ((await prompts.ask(self._screen, "Open", advice, name)) or "").strip():
+        while name := ((await self._ui.ask("Open", advice, name)) or "").strip():
             advice = f"{name} is not a .toml or .py file that exists."
             if is_file(name) and os.path.isfile(path := os.path.expanduser(name)):
                 self._open_path(Path(path))
                 return
 
     def _open_path(self, path: Path) -> None:
-        self._start(partial(open_file, path))
-        self._note_opened()
+        if self._switch(lambda: Resumed(open_file(path), unsaved=False)):
+            self._note_opened()
 
     async def _target(self, title: str, suggestion: str, suffix: str) -> Path | None:
-        name = ((await prompts.ask(self._screen, title, f"A path, from {Path.cwd()}", suggestion)) or "").strip()
+        name = ((await self._ui.ask(title, f"A path, from {Path.cwd()}", suggestion)) or "").strip()
         if not name:
             return None
         path = Path(os.path.expanduser(name if name.lower().endswith(Path("_" + suffix).suffix) else name + suffix))
         if not os.path.exists(path):
             return path
         if any(os.path.exists(source) and path.samefile(source) for source in self._session.opened.files):
-            prompts.tell(self._screen, f"{path} is the source that is open, and is never written to.", "error")
+            self._ui.tell(f"{path} is the source that is open, and is never written to.", "error")
             return None
-        return path if await prompts.confirm(self._screen, f"{path.name} exists.", "Overwrite it") else None
+        return path if await confirm(self._ui, f"{path.name} exists.", "Overwrite it") else None
 
-    async def save_export(self, name: str, code: str) -> None:
-        if path := await self._target("Save the export", name, ".py"):
-            self._write(path, code)
+    async def save_export(self, name: str, write: Writer) -> None:
+        if path := await self._target("Save the export", name, Path(name).suffix):
+            self._write(path, write(DiskFolder(str(path.parent.absolute()))))
 
     def _write(self, path: Path, text: str) -> bool:
         try:
             write_atomically(path, text)
         except FileProblem as problem:
-            prompts.tell(self._screen, str(problem), "error")
+            self._ui.tell(str(problem), "error")
             return False
-        prompts.tell(self._screen, f"Saved {path}.")
+        self._ui.tell(f"Saved {path}.")
         return True
 
     async def save(self, *, ask: bool = False) -> None:
-        from playground.workspace.saving import to_toml  # tomlkit is slow to import.
+        from playground.workspace.saving import to_toml  # pydantic's models are slow to import.
 
         opened = self._session.opened
         path = opened.path if opened.kind == "workspace" and not ask else None
         if path and _changed_on_disk(path, opened.text):
             answers = [([("Save under another name", "")], "other"), ([("Overwrite it", "")], "overwrite")]
-            if (answer := await prompts.choose(self._screen, f"{path.name} has changed on disk.", answers)) is None:
+            if (answer := await self._ui.choose(f"{path.name} has changed on disk.", answers)) is None:
                 return
             path = path if answer == "overwrite" else None
         if path := path or await self._target("Save the workspace", self._file_name(), ".uris.toml"):
-            workspace = _moved(self._session.workspace, path)
+            server = _without_lines(self._session.server).seen_from(DiskFolder(str(path.parent.absolute())))
+            workspace = self._session.workspace._replace(server=server)
             if self._write(path, text := to_toml(workspace, opened.text)):
-                if self._session.server.doubts:
-                    prompts.tell(self._screen, f"Saved {path}, without what the source left unresolved.", "warning")
-                self._session.rebase(Opened(workspace, "workspace", path, text))
+                self._session.rebase(Opened.from_file(workspace, path, text))
                 self._drafts.remember(path)
+
+
+def _stamps_of(opened: Opened) -> list[object]:
+    def stamp(path: Path) -> object:
+        try:
+            status = path.stat()
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size
+
+    return [stamp(path) for path in opened.files]
+
+
+def _without_lines(server: ServerSpec) -> ServerSpec:
+    return server._replace(resources=tuple(each._replace(line=None) for each in server.resources))
+
+
+def _declared(server: ServerSpec) -> ServerSpec:
+    """Leave out all that depends on where in its file a declaration stands."""
+    return _without_lines(server)._replace(doubts=tuple(doubt._replace(message="") for doubt in server.doubts))
 
 
 def _changed_on_disk(path: Path, text: str) -> bool:
     try:
-        return read_text(path, limits.WORKSPACE_BYTES) != text
+        return read_text(path, limits.WORKSPACE_BYTES).removeprefix("\ufeff") != text.removeprefix("\ufeff")
     except FileProblem:
         return os.path.exists(path)
-
-
-def _moved(workspace: Workspace, path: Path) -> Workspace:
-    """Keep each root pointing at the same folder from the file's new place."""
-    server, folder = workspace.server, DiskFolder(str(path.parent.absolute()))
-    old = server.folder if isinstance(server.folder, DiskFolder) else folder
-    moves = old.absolute(".") != folder.path
-    resources = tuple(
-        spec._replace(line=None, root=os.path.relpath(old.absolute(spec.root), folder.path))
-        if moves and spec.root and not os.path.isabs(spec.root)
-        else spec._replace(line=None)
-        for spec in server.resources
-    )
-    return workspace._replace(server=server._replace(resources=resources, folder=folder, doubts=()))

@@ -1,36 +1,42 @@
-"""Short exchanges with the user. All text goes on screen as text, never as markup."""
+"""The `Ui` of the real app. All text goes on screen as text, never as markup. Dialogs are imported when first used."""
 
+import io
 from collections.abc import Sequence
-from typing import TypeVar
 
-from textual.dom import DOMNode
-from textual.notifications import SeverityLevel
+from textual.app import App
 
 from engine.render.text import Line, visible
 from engine.wording import clip
-
-Choice = TypeVar("Choice")
-
-
-def tell(node: DOMNode, message: str, severity: SeverityLevel = "information") -> None:
-    timeout = 4 if severity == "information" else 10
-    node.app.clear_notifications()
-    node.app.notify(visible(clip(message, 600)), severity=severity, timeout=timeout, markup=False)
+from playground.app.ui import Choice, Severity
 
 
-async def choose(node: DOMNode, title: str, options: Sequence[tuple[Line, Choice]], start: int = 0) -> Choice | None:
-    from playground.app.dialogs.simple import ChoiceDialog
+class Prompts:
+    def __init__(self, app: App[None]) -> None:
+        self._app = app
 
-    index = await node.app.push_screen_wait(ChoiceDialog(title, [line for line, _ in options], start))
-    return None if index is None else options[index][1]
+    def tell(self, message: str, severity: Severity = "information") -> None:
+        timeout = 4 if severity == "information" else 10
+        self._app.clear_notifications()
+        self._app.notify(visible(clip(message, 600)), severity=severity, timeout=timeout, markup=False)
 
+    async def ask(self, title: str, advice: str, value: str = "") -> str | None:
+        from playground.app.dialogs.simple import TextDialog
 
-async def confirm(node: DOMNode, question: str, yes: str, no: str = "Cancel") -> bool:
-    """Ask, with the harmless answer selected."""
-    return bool(await choose(node, question, [([(no, "")], False), ([(yes, "")], True)]))
+        return await self._app.push_screen_wait(TextDialog(title, advice, value))
 
+    async def ask_for_paste(self) -> str | None:
+        from playground.app.dialogs.simple import PasteDialog
 
-async def ask(node: DOMNode, title: str, advice: str, value: str = "") -> str | None:
-    from playground.app.dialogs.simple import TextDialog
+        return await self._app.push_screen_wait(PasteDialog())
 
-    return await node.app.push_screen_wait(TextDialog(title, advice, value))
+    async def choose(self, title: str, options: Sequence[tuple[Line, Choice]], start: int = 0) -> Choice | None:
+        from playground.app.dialogs.simple import ChoiceDialog
+
+        index = await self._app.push_screen_wait(ChoiceDialog(title, [line for line, _ in options], start))
+        return None if index is None else options[index][1]
+
+    def download(self, name: str, text: str) -> None:
+        self._app.deliver_binary(
+            io.BytesIO(text.encode()), save_directory="/", save_filename=name, mime_type="text/plain"
+        )
+        self.tell(f"Downloading {name}.")

@@ -2,22 +2,27 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
-from textual import work
+from textual import events, work
 from textual.binding import Binding, BindingType
 
+from engine.analysis.fix import Fix, default_fix
+from engine.render.trace import fix_line
 from engine.render.verdict import LOOKS
 from engine.wording import clip
-from playground.app import prompts
 from playground.app.actions import ACTIONS, Action, Mode, available
 from playground.app.advice import ranked_fixes
 from playground.app.debounce import Debounce
-from playground.app.files import VisitorFiles
+from playground.app.files import Files
 from playground.app.local_files import LocalFiles
-from playground.app.panes.editor import TemplateField
+from playground.app.pasting import take_paste
 from playground.app.session import Session
 from playground.app.start import Start
+from playground.app.ui import Ui
+from playground.app.visitor_files import VisitorFiles
 from playground.app.workbench import Workbench
+from playground.workspace.drafts import Drafts
 from playground.workspace.model import BOOKSHOP
+from playground.workspace.pasted import Pasted, classify
 from playground.workspace.sources import Opened
 from playground.workspace.state import Settings
 
@@ -25,68 +30,83 @@ if TYPE_CHECKING:
     from playground.app.lessons import Lessons
     from playground.app.link import Link
 
+_WATCH_SECONDS = 0.25
+
 
 class MainScreen(Workbench):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(action.key, f"key('{action.name}')", action.label, tooltip=action.help, id=action.name, priority=True)
-        for action in ACTIONS
-        if action.key
+        Binding(key, f"key('{action.name}')", action.label, priority=True) for action in ACTIONS for key in action.keys
     ]
 
-    def __init__(self, start: Start, settings: Settings) -> None:
-        super().__init__(Session(start.opened or start.first_time or Opened(BOOKSHOP)), self.action_root)
-        self._start = start
-        self.settings, self.state = settings, settings.folder
-        self.files = (VisitorFiles if start.visitor else LocalFiles)(self, self.state)
+    def __init__(self, start: Start, settings: Settings, ui: Ui) -> None:
+        super().__init__(Session(start.opened or Opened(BOOKSHOP)))
+        self._start, self._settings, self._ui = start, settings, ui
+        self.files: Files
+        if start.handout:
+            self.files = VisitorFiles(self.session, ui, settings, start.handout)
+        else:
+            self.files = LocalFiles(self.session, ui, Drafts(settings.folder))
         self.lessons: Lessons | None = None
         self.link: Link | None = None
-        self.keeping = Debounce(self, 0.2, self._keep, latest=1.0)
+        self._keeping = Debounce(self, 0.2, self._keep, latest=1.0)
+        self._keys_for: Mode | None = None
+        self._closed_down = False
 
     def on_mount(self) -> None:
-        if self._start.live:
-            from playground.app.link import Link  # Imports the SDK.
+        start, session = self._start, self.session
+        if start.live:
+            from playground.app.link import Link  # Only `connect` needs it.
 
-            self.link = Link(self, self._start.live)
+            self.link = Link(session, start.live)
+            self.action_reconnect()
         else:
-            self.files.begin(self._start.opened)
-        self.session.on_change = self._changed
+            self.files.begin(start.opened)
+        if isinstance(self.files, LocalFiles):
+            self.set_interval(_WATCH_SECONDS, self.files.reload_if_changed)
         # A visitor who reloads the page is back where they were.
-        if self.settings.get("in_course", self._start.in_course) if self._start.visitor else self._start.in_course:
+        if self._settings.get("in_course", start.in_course) if start.visitor else start.in_course:
             self._lessons().resume()
-        self.show_keys()
+        session.on_change, session.on_cursor = self._changed, self._keeping.poke
+        session.on_refusal = lambda reason: self._ui.tell(reason, "warning")
+        self._changed()
 
     def _lessons(self) -> "Lessons":
         from playground.app.lessons import Lessons  # Imports the course.
 
-        self.lessons = self.lessons or Lessons(self, self._start.course)
+        self.lessons = self.lessons or Lessons(self.session, self._ui, self._settings, self._start.course)
         return self.lessons
 
     @property
-    def mode(self) -> Mode:
-        return "live" if self.link else "course" if self.lessons and self.lessons.exercise else "playground"
-
-    @property
     def actions(self) -> list[Action]:
-        return available(self.mode, visitor=self._start.visitor)
+        return available(self.session.mode, visitor=self._start.visitor)
 
     async def action_key(self, name: str) -> None:
         if any(action.name == name for action in self.actions):
             await self.run_action(name)
         else:
             elsewhere = {"course": "in a lesson; F5 leaves the course", "live": "on a live server"}
-            prompts.tell(self, f"That key does nothing {elsewhere.get(self.mode, 'here')}.")
-
-    def show_keys(self) -> None:
-        self.keys.show([action for action in self.actions if action.weight])
+            self._ui.tell(f"That key does nothing {elsewhere.get(self.session.mode, 'here')}.")
 
     def _changed(self) -> None:
-        if self.lessons:
-            self.lessons.judge()
+        self.page = self.lessons.judge() if self.lessons else None
+        if self._keys_for != self.session.mode:
+            self._keys_for = self.session.mode
+            self.keys.show([action for action in self.actions if action.weight])
         self.sync()
-        self.keeping.poke()
+        self._keeping.poke()
 
     def _keep(self) -> None:
-        (self.lessons if self.lessons and self.mode == "course" else self.files).keep()
+        if not self._closed_down:
+            self.files.keep()
+            if self.lessons:
+                self.lessons.keep()
+
+    def close(self) -> None:
+        """Keep the work one last time."""
+        self._keep()
+        if not self._closed_down:
+            self.files.close()
+        self._closed_down = True
 
     # Editing.
 
@@ -110,12 +130,31 @@ class MainScreen(Workbench):
     def action_move_down(self) -> None:
         self.session.move_resource(1)
 
+    def on_paste(self, event: events.Paste) -> None:
+        self.take_paste(classify(event.text))
+
+    def take_paste(self, pasted: Pasted) -> None:
+        take_paste(pasted, self.session, self.files, self._ui, into_template=self.focused is self.editor.template)
+
+    def apply_fix(self, fix: Fix) -> None:
+        self.session.apply(fix)
+        self._ui.tell(f"{fix.message}. Ctrl+Z undoes it.")
+
     def action_fix(self) -> None:
-        if fixes := ranked_fixes(self.question, self.order):
-            self.session.apply(fixes[0])
-            prompts.tell(self, f"{fixes[0].message}. Ctrl+Z undoes it.")
+        fixes = ranked_fixes(self.question, self.order)
+        if fix := default_fix(fixes):
+            self.apply_fix(fix)
+        elif fixes:
+            self._choose_fix(fixes)
         else:
-            prompts.tell(self, "There is no fix to offer for this URI or resource.")
+            self._ui.tell("There is no fix to offer for this URI or resource.")
+
+    @work
+    async def _choose_fix(self, fixes: list[Fix]) -> None:
+        server = self.session.server
+        fix = await self._ui.choose("Each of these gives something up", [(fix_line(f, server), f) for f in fixes])
+        if fix and self.session.server is server:  # A reload of the source may have come in between.
+            self.apply_fix(fix)
 
     def action_pin(self) -> None:
         session = self.session
@@ -129,26 +168,25 @@ class MainScreen(Workbench):
     async def action_expect(self) -> None:
         uri = self.session.uri
         options = [([(f"{look.glyph} {look.words:<9}", look.role), (look.meaning, "")], o) for o, look in LOOKS.items()]
-        if uri and (outcome := await prompts.choose(self, f"What happens to {clip(uri, 50)}?", options[:-1])):
+        if uri and (outcome := await self._ui.choose(f"What happens to {clip(uri, 50)}?", options[:-1])):
             self.session.commit(self.session.workspace.pinned(uri, outcome))
 
     @work
     async def action_root(self) -> None:
-        advice = "The handler joins its path variables onto this folder with safe_join. Leave it empty for none."
-        if (root := await prompts.ask(self, "Root folder", advice, self.session.spec.root or "")) is not None:
+        spec = self.session.spec
+        advice = (
+            f"The handler of {clip(spec.template, 60)} joins its path variables onto this folder with safe_join. "
+            "It guards no other resource. Leave it empty for none."
+        )
+        if (root := await self._ui.ask("Root folder of this resource", advice, spec.root or "")) is not None:
             self.session.set_resource(self.session.spec._replace(root=root.strip() or None))
 
     @work
     async def action_rename(self) -> None:
-        if name := await prompts.ask(self, "Name", "The server's name, in exports too.", self.session.server.name):
+        if name := await self._ui.ask("Name", "The server's name, in exports too.", self.session.server.name):
             self.session.set_server(self.session.server._replace(name=name))
 
     # Looking.
-
-    def action_side(self) -> None:
-        self.toggle_class("other-side")
-        revealed = self.has_class("other-side") and (self.has_class("narrow") or self.mode == "course")
-        self.set_focus(self.resources if revealed else self.editor.template)
 
     def action_help(self) -> None:
         from playground.app.dialogs.help import HelpDialog
@@ -160,7 +198,7 @@ class MainScreen(Workbench):
 
         resource = self.session.resource
         if resource is None or resource.tree.problems or resource.is_static:
-            prompts.tell(self, "Build URI needs a valid template with a variable.")
+            self._ui.tell("Build URI needs a valid template with a variable.")
         else:
             self.app.push_screen(BuildDialog(self.session, resource, self.link.complete if self.link else None))
 
@@ -168,13 +206,20 @@ class MainScreen(Workbench):
         from playground.app.dialogs.export import ExportDialog
 
         seen = self.lessons.exported if self.lessons else lambda _: None
-        self.app.push_screen(ExportDialog(self.session, self.files, seen))
+        self.app.push_screen(ExportDialog(self.session, self.files, seen, self._copy))
+
+    def _copy(self, text: str) -> None:
+        self.app.copy_to_clipboard(text)
+        if not self._start.visitor:  # A page knows whether it worked, and says so itself.
+            self._ui.tell(
+                "Sent to the clipboard. If nothing pastes, your terminal does not allow that; save it instead."
+            )
 
     @work
     async def action_problems(self) -> None:
         from playground.app.dialogs.problems import pick_problem
 
-        await pick_problem(self)
+        await pick_problem(self.session, self._ui, self.apply_fix, lambda: self.is_active)
 
     def action_palette(self) -> None:
         self.app.action_command_palette()
@@ -187,6 +232,9 @@ class MainScreen(Workbench):
             self.app.exit()
 
     # Files.
+
+    def action_new(self) -> None:
+        self.files.start_empty()
 
     @work
     async def action_open(self) -> None:
@@ -204,16 +252,11 @@ class MainScreen(Workbench):
     async def action_switch_server(self) -> None:
         await self.files.switch_server()
 
-    def on_template_field_source_pasted(self, message: TemplateField.SourcePasted) -> None:
-        if self.mode == "playground":
-            self.files.open_pasted(message.text)
-        else:
-            prompts.tell(self, "A source or workspace cannot be opened here.")
-
     # The course.
 
     @work
     async def action_lessons(self) -> None:
+        self.files.keep()
         await self._lessons().pick()
 
     @work
@@ -239,6 +282,7 @@ class MainScreen(Workbench):
         if self.link and self.session.uri:
             await self.link.read(self.session.uri)
 
-    def action_reconnect(self) -> None:
+    @work(group="connect", exclusive=True)
+    async def action_reconnect(self) -> None:
         if self.link:
-            self.link.connect()
+            await self.link.connect()

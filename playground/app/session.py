@@ -1,35 +1,35 @@
 """The app's state and every edit of it, free of any widget."""
 
 import time
-from collections import Counter, deque
-from collections.abc import Callable, Mapping, MutableSequence, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from itertools import filterfalse
-from typing import NamedTuple
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec, Trace, limits
 from engine.analysis.fix import Fix
+from engine.render.text import Row
 from engine.routing.resource import Resource
+from playground.app.actions import Mode
 from playground.app.template_edit import TemplateEdit
+from playground.app.work import Moment, Work
 from playground.live.reply import Reply
-from playground.workspace.model import Workspace
+from playground.workspace.model import Place, Workspace
 from playground.workspace.sources import Opened
 
-_UNDO_STEPS = 500
 _TYPING_PAUSE = 1.0
 """Keys in one field that are closer than this many seconds are undone together."""
 _TRACES_KEPT = 256
 _URIS_SEARCHED = 100
 
 
-class Moment(NamedTuple):
-    workspace: Workspace
-    position: int
-    row: int
-
-
 class Session:
     def __init__(self, opened: Opened) -> None:
         self.on_change: Callable[[], None] = lambda: None
+        self.on_cursor: Callable[[], None] = lambda: None
+        self.on_refusal: Callable[[str], None] = lambda _: None
+        self.mode: Mode = "playground"
+        self.status: Sequence[Row] = ()
+        """How the connection to a live server stands."""
         self.replies: Mapping[str, Reply] = {}
         """What a live server answered."""
         self.router = Router()
@@ -37,32 +37,54 @@ class Session:
         self._outcomes: dict[str, str] = {}
         self.load(opened)
 
-    def load(
-        self, opened: Opened, edited: Workspace | None = None, *, unsaved: bool = False, predicting: bool = False
-    ) -> None:
+    def load(self, opened: Opened, place: Place | None = None, *, unsaved: bool = False) -> None:
         """Start afresh on other work."""
-        self.opened = opened
-        self.predicting = predicting
-        """Verdicts stay hidden until an outcome is pinned."""
-        self.unsaved = unsaved
-        """Even as it was opened, the work is in no file."""
-        self._undo: deque[Moment] = deque(maxlen=_UNDO_STEPS)
-        self._redo: list[Moment] = []
+        self.take_up(Work.begun(opened, place, unsaved=unsaved), self.mode)
+
+    def take_up(self, work: Work, mode: Mode) -> None:
+        self.work, self.mode = work, mode
         self._edit: TemplateEdit | None = None
         self._typing = ("", 0.0)
-        self._enter(Moment(edited or opened.workspace, 0, 0))
-        self._follow_uri(nearest=True)
+        self._enter(work.now)
+        if not work.pane:
+            self._follow_uri(nearest=True)
         self.on_change()
 
     def _enter(self, moment: Moment) -> None:
-        self.workspace = workspace = moment.workspace
-        self.position = max(min(moment.position, len(workspace.server.resources) - 1), 0)
-        self.row = max(min(moment.row, len(workspace.uris) - 1), 0)
+        workspace = moment.workspace
+        self.work.now = moment._replace(
+            position=max(min(moment.position, len(workspace.server.resources) - 1), 0),
+            row=max(min(moment.row, len(workspace.uris) - 1), 0),
+        )
         if workspace.server is not self.router.spec:
             self.router = self.router.edited(workspace.server)
             self._traces, self._outcomes = {}, {}
 
     # What is shown.
+
+    @property
+    def opened(self) -> Opened:
+        return self.work.opened
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.work.now.workspace
+
+    @property
+    def position(self) -> int:
+        return self.work.now.position
+
+    @property
+    def row(self) -> int:
+        return self.work.now.row
+
+    @property
+    def predicting(self) -> bool:
+        return bool(self.work.quiz)
+
+    @property
+    def offers_fixes(self) -> bool:
+        return self.mode != "course"
 
     @property
     def server(self) -> ServerSpec:
@@ -82,13 +104,15 @@ class Session:
 
     @property
     def dirty(self) -> bool:
-        return self.unsaved or self.workspace != self.opened.workspace
+        return self.work.unsaved or self.workspace != self.opened.workspace
 
     def trace(self, uri: str | None = None) -> Trace | None:
         """Trace a URI, by default the selected one. A blank line and a verdict still to be predicted give None."""
         uri = self.uri if uri is None else uri
         if not uri or (self.predicting and uri not in self.workspace.expected):
             return None
+        if uri in self.work.quiz:
+            return self.work.quiz[uri]
         if uri not in self._traces:
             if len(self._traces) > _TRACES_KEPT:
                 self._traces.clear()
@@ -114,45 +138,59 @@ class Session:
     # Selection. Each side follows the other, so that the template on screen is the one in the trace.
 
     def select_resource(self, position: int) -> None:
-        self._enter(Moment(self.workspace, position, self.row))
+        self._enter(self.work.now._replace(position=position))
         for row, uri in [(self.row, self.uri), *enumerate(self.workspace.uris[:_URIS_SEARCHED])]:
             if (trace := self.trace(uri)) and trace.index == self.position:
-                self.row = row
+                self._enter(self.work.now._replace(row=row))
                 break
         self.on_change()
 
     def select_uri(self, row: int) -> None:
-        self._enter(Moment(self.workspace, self.position, row))
+        self._enter(self.work.now._replace(row=row))
         self._follow_uri(nearest=True)
         self.on_change()
 
     def _follow_uri(self, *, nearest: bool) -> None:
-        if trace := self.trace():
-            near = (
-                [miss.position for miss in trace.nearest if miss.miss.kind != "start"] + trace.refused
-                if nearest
-                else []
-            )
-            position = next(iter(near), self.position) if trace.index is None else trace.index
-            if position != self.position:
-                self.position = position
+        if (trace := self.trace()) is None:
+            return
+        positions = [] if trace.index is None else [trace.index]
+        if nearest:
+            positions += [near.position for near in trace.nearest if near.miss.kind != "start"] + trace.refused
+        if positions:
+            self._enter(self.work.now._replace(position=positions[0]))
+
+    def note_cursor(self, pane: str, column: int = 0) -> None:
+        self.work.pane, self.work.column = pane, column
+        self.on_cursor()
 
     # Edits.
 
     def commit(
         self, workspace: Workspace, *, typing: str = "", position: int | None = None, row: int | None = None
     ) -> None:
+        if self.work.fixed_server and workspace.server != self.server:
+            self.on_refusal("This exercise is about the server as it is, so only the URIs can be changed.")
+            self.on_change()
+            return
         now = time.monotonic()
         goes_on = typing and typing == self._typing[0] and now - self._typing[1] < _TYPING_PAUSE
         if not goes_on and workspace != self.workspace:
-            self._undo.append(Moment(self.workspace, self.position, self.row))
-            self._redo.clear()
+            self.work.remember()
         self._typing = typing, now
-        self._enter(
-            Moment(workspace, self.position if position is None else position, self.row if row is None else row)
-        )
+        position, row = self.position if position is None else position, self.row if row is None else row
+        self._enter(self.work.now._replace(workspace=workspace, position=position, row=row))
         if typing == "uris":
             self._follow_uri(nearest=False)
+        self.on_change()
+
+    def replace(self, workspace: Workspace, *, borrowed: bool) -> None:
+        """Put an exercise's starter or solution in the answer's place, as a step that can be undone."""
+        self.work.remember()
+        self._go_to(Moment(workspace, borrowed=borrowed))
+
+    def _go_to(self, moment: Moment) -> None:
+        self._typing = ("", 0.0)
+        self._enter(moment)
         self.on_change()
 
     def set_server(self, server: ServerSpec, *, typing: str = "", position: int | None = None) -> None:
@@ -189,12 +227,22 @@ class Session:
 
     def add_uris(self, uris: Sequence[str]) -> None:
         kept = self.workspace.uris if any(self.workspace.uris[-1:]) else self.workspace.uris[:-1]
-        self.commit(self.workspace._replace(uris=(*kept, *uris)[: limits.URIS]), row=len(kept))
+        if self.has_room_for(uris):
+            self.commit(self.workspace._replace(uris=(*kept, *uris)), row=len(kept))
 
-    def add_resource(self) -> None:
-        if len(self.server.resources) < limits.RESOURCES:
-            position = len(self.server.resources)
-            self.set_server(self.server.inserted(position, ResourceSpec("")), position=position)
+    def has_room_for(self, uris: Sequence[str]) -> bool:
+        """Tell whether the URIs can be added, and if not, say why."""
+        if len(uris) + len(self.workspace.uris) <= limits.URIS and all(len(uri) <= limits.LINE_LENGTH for uri in uris):
+            return True
+        self.on_refusal(f"Nothing was added: the limit is {limits.URIS:,} URIs of {limits.LINE_LENGTH:,} characters.")
+        return False
+
+    def add_resource(self, template: str = "") -> None:
+        position = len(self.server.resources)
+        if position < limits.RESOURCES:
+            self.set_server(self.server.inserted(position, ResourceSpec(template)), position=position)
+        else:
+            self.on_refusal(f"The limit is {limits.RESOURCES:,} resources.")
 
     def remove_resource(self) -> None:
         self.set_server(self.server.without(self.position))
@@ -211,19 +259,14 @@ class Session:
         self.commit(changed, position=fix.destination)
 
     def undo(self) -> None:
-        self._travel(self._undo, self._redo)
+        self.work.undo()
+        self._go_to(self.work.now)
 
     def redo(self) -> None:
-        self._travel(self._redo, self._undo)
+        self.work.redo()
+        self._go_to(self.work.now)
 
-    def _travel(self, source: MutableSequence[Moment], other: MutableSequence[Moment]) -> None:
-        if source:
-            other.append(Moment(self.workspace, self.position, self.row))
-            self._typing = ("", 0.0)
-            self._enter(source.pop())
-            self.on_change()
-
-    def rebase(self, opened: Opened) -> None:
-        """Take the server of a file that was saved or has changed, keeping the URIs; the step can be undone."""
-        self.opened, self.unsaved = opened, False
-        self.set_server(opened.workspace.server)
+    def rebase(self, opened: Opened, server: ServerSpec | None = None) -> None:
+        """Go on from a file that was saved or has changed, with its server or this one. The URIs stay."""
+        self.work.opened, self.work.unsaved = opened, False
+        self.set_server(server or opened.workspace.server)

@@ -1,30 +1,38 @@
 """The main screen's panes, kept in step with the session."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
 
 from engine.analysis.diagnostic import Diagnostic
+from engine.analysis.fix import Fix
 from engine.render.template import diagnostic_row, tree_rows
 from engine.render.text import Row
 from playground.app.advice import Advice, Question, advise, own_diagnostics
 from playground.app.debounce import Debounce
 from playground.app.panes.bars import Header, KeyBar
-from playground.app.panes.editor import Editor
+from playground.app.panes.editor import Editor, ResourceField
 from playground.app.panes.resources import ResourceList
-from playground.app.panes.rows import RowsView
+from playground.app.panes.rows import set_title
 from playground.app.panes.security import SecurityPane
+from playground.app.panes.text import RowsView
 from playground.app.panes.trace import TracePane
 from playground.app.panes.uris import UriList
 from playground.app.session import Session
+from playground.app.work import LessonPage, Work
+from playground.workspace.pasted import Pasted
 
 _PAUSE = 0.15
 """Seconds without a key before the slower analysis starts."""
 _WIDE, _TALL = 100, 30
+_SIDE, _NARROW_SIDE, _LESSON_SIDE = 36, 34, 46
+_KEPT_FOR_THE_TREE = 5
+_SIDE_HINT = [Row([], []), Row([], [("F8 shows Resources and Security.", "dim")])]
 
 
 class Advised(Message):
@@ -35,42 +43,52 @@ class Advised(Message):
 
 class Workbench(Screen[None]):
     AUTO_FOCUS = "#template"
-    ALLOW_SELECT = False
+    VERTICAL_BREAKPOINTS = [(0, "short"), (_TALL, "tall")]  # noqa: RUF012  Textual's own is no ClassVar.
 
-    def __init__(self, session: Session, ask_for_root: Callable[[], object]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.header, self.keys = Header(session), KeyBar(id="keys")
         self.banner, self.lesson = RowsView(id="banner"), RowsView(id="lesson", classes="pane")
         self.resources, self.parse_tree = ResourceList(session), RowsView(id="tree", classes="pane")
-        self.security = SecurityPane(session, ask_for_root)
-        self.editor, self.uris, self.trace = Editor(session), UriList(session), TracePane(session)
+        self.security = SecurityPane(session, self.action_root)
+        self.editor, self.uris = Editor(session, self.take_paste), UriList(session, self.take_paste)
+        self.trace = TracePane(session, self.apply_fix)
+        self._side = Vertical(self.lesson, self.resources, self.parse_tree, self.security, id="side")
         self.parse_tree.border_title = "Parse tree"
         self.banner.can_focus = False
-        self.status: Sequence[Row] = ()
-        """What the banner says besides a source file's notes."""
-        self.offers_fixes = True
+        self.page: LessonPage | None = None
+        self._side_swapped = False
+        """F8 has shown the side column where it is folded away, or put it in the lesson's place, or hidden it."""
+        self._wanted_side = _SIDE
+        self._work: Work | None = None
+        self._news = (False, 0)
         self._advice: Advice | None = None
         self._asked: Question | None = None
         self._soon = Debounce(self, _PAUSE, self._start_advice)
 
+    def action_root(self) -> object:
+        raise NotImplementedError
+
+    def take_paste(self, pasted: Pasted) -> None:
+        raise NotImplementedError
+
+    def apply_fix(self, fix: Fix) -> None:
+        raise NotImplementedError
+
     def compose(self) -> ComposeResult:
         yield from (self.header, self.banner)
-        side = Vertical(self.lesson, self.resources, self.parse_tree, self.security, id="side")
-        yield from (Horizontal(side, Vertical(self.editor, self.uris, self.trace), id="body"), self.keys)
+        yield from (Horizontal(self._side, Vertical(self.editor, self.uris, self.trace), id="body"), self.keys)
 
     def on_mount(self) -> None:
-        self._fit(*self.app.size)
-        self.sync()
         self.call_after_refresh(self._soon.flush)
 
     def on_resize(self) -> None:
-        self._fit(*self.app.size)
-        self.session.on_change()
+        self.sync()
 
-    def _fit(self, width: int, height: int) -> None:
-        self.set_class(width < _WIDE, "narrow")
-        self.set_class(height < _TALL, "short")
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if not isinstance(event.widget, ResourceField | UriList):
+            self.session.note_cursor(event.widget.id or "")
 
     @property
     def question(self) -> Question:
@@ -84,26 +102,77 @@ class Workbench(Screen[None]):
 
     def sync(self) -> None:
         session, question = self.session, self.question
-        self.editor.show(own_diagnostics(session.router, session.position, self.order))
-        self.uris.show()
-        self.header.show()
-        self.resources.show(self.order)
-        self.parse_tree.show(tree_rows(session.resource.tree) if session.resource else [])
-        self.security.show()
-        self._show_banner([*self.status, *map(diagnostic_row, session.opened.notes[:50])])
-        # Heights change only when a line comes or goes, so typing needs no new layout.
-        self.uris.styles.height = min(max(len(session.workspace.uris), 2) + 2, 40)
-        self.resources.styles.height = min(max(len(session.server.resources), 1) + 2, 40)
+        arrived = session.work is not self._work
+        if arrived:
+            self._work, self._news = session.work, (False, 0)
+            self._side_swapped = False
+            self._wanted_side = self.resources.wanted_width
+            self.lesson.scroll_home(animate=False)
+        pane, column = session.work.pane, session.work.column
+        banner = [*session.status, *map(diagnostic_row, session.opened.notes[:50])]
+        self._show_lesson()
+        self.update_classes({"course": bool(self.page), "other-side": self._side_swapped, "with-banner": bool(banner)})
+        self.banner.show(banner)
+        self._show_panes(2 if banner else 0)
+        if arrived:
+            self._put_cursor(pane or (self.page.first_pane if self.page else ""), column if pane else None)
 
         advice = self._advice if self._advice and self._advice.question == question else None
-        self.trace.show(advice.fixes if advice and self.offers_fixes else ())
+        self.trace.show(advice.fixes if advice and session.offers_fixes else ())
         if question != self._asked:
             self._asked = question
             self._soon.poke()
 
-    def _show_banner(self, rows: Sequence[Row]) -> None:
-        self.set_class(bool(rows), "with-banner")
-        self.banner.show(rows)
+    def _show_panes(self, banner_height: int) -> None:
+        """Sizes change only when a line comes or goes, so typing needs no new layout."""
+        session, (width, height) = self.session, self.app.size
+        side = self._side_width(width)
+        self._side.display = side > 0
+        self._side.styles.width = side
+        self.editor.show(own_diagnostics(session.router, session.position, self.order), width - side)
+        self.uris.show()
+        self.uris.styles.height = min(max(len(session.workspace.uris), 2) + 2, 40)
+        self.header.show()
+        self.parse_tree.show(tree_rows(session.resource.tree) if session.resource else [])
+        self.security.show()
+        column = height - 2 - banner_height
+        left = column - min(self.security.wanted_height, column // 2) - _KEPT_FOR_THE_TREE
+        self.resources.show(self.order, side, max((column // 4 if self.page else min(left, column // 2)) - 2, 1))
+
+    def _side_width(self, width: int) -> int:
+        if width < _WIDE:
+            return _NARROW_SIDE if self.page or self._side_swapped else 0
+        if self.page:
+            return _LESSON_SIDE
+        return 0 if self._side_swapped else min(max(self._wanted_side, _SIDE), width * 2 // 5)
+
+    def _show_lesson(self) -> None:
+        if (page := self.page) is None:
+            return
+        solved, hints = page.news
+        self.lesson.show([*page.rows, *_SIDE_HINT] if self.app.size.height < _TALL and not solved else page.rows)
+        set_title(self.lesson, page.title)
+        if solved > self._news[0] or hints > self._news[1]:
+            self._side_swapped = False
+            self.call_after_refresh(self.lesson.scroll_end, animate=False)
+        self._news = page.news
+
+    def _put_cursor(self, pane: str, column: int | None) -> None:
+        """Give the keys to the pane that had them when this work was last on screen."""
+        widget = next((each for each in self.query(".pane, Field") if each.id == pane and each.can_focus), None)
+        if isinstance(widget, ResourceField):
+            widget.cursor_position = len(widget.value) if column is None else column
+            widget.column_on_focus = None if self.focused is widget else widget.cursor_position
+        elif widget is self.uris and column is not None:
+            self.uris.move_cursor(self.uris.clamp_visitable((self.session.row, column)))
+        if widget and all(node.display for node in widget.ancestors_with_self):
+            self.set_focus(widget)
+
+    def action_side(self) -> None:
+        self._side_swapped = not self._side_swapped
+        self.sync()
+        revealed = self._side_swapped and self._side.display
+        self.set_focus(self.resources if revealed else self.editor.template)
 
     def _start_advice(self) -> None:
         self.run_worker(partial(self._advise, self.question), "advice", "advice", thread=True, exclusive=True)

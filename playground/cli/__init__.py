@@ -1,16 +1,15 @@
 """The command line. Each command imports what it needs when it runs, so that all of them start quickly."""
 
-import os
 import sys
 from typing import Any
 
 import click
 
-from engine.render.text import visible
 from playground.cli.check import check
 from playground.cli.export import export
 from playground.cli.launch import connect, learn, open_app, serve
 from playground.cli.match import match
+from playground.cli.output import say_aside, silence
 from playground.workspace.files import FileProblem
 
 
@@ -28,15 +27,18 @@ class _Commands(click.Group):
         formatter.write_usage(ctx.command_path, "[SOURCE [URI]...]")
         formatter.write_usage(ctx.command_path, "COMMAND [ARGS]...", prefix="   or: ")
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """On Windows, click would expand the "%" and "*" of URIs and templates as a shell does."""
         try:
-            return super().invoke(ctx)
+            return super().main(*arguments, **options, windows_expand_args=False)
         except FileProblem as problem:
-            click.echo("\n".join(map(visible, f"Error: {problem}".split("\n"))), err=True)
-            ctx.exit(2)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
+            message = str(problem)
+        except OSError as error:  # From click's own writing of help or of an error.
+            silence(sys.stdout)
+            message = f"The output cannot be written: {error.strerror}."
+        for line in f"Error: {message}".split("\n"):
+            say_aside([(line, "")])
+        sys.exit(2)
 
 
 @click.group(

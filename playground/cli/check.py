@@ -1,5 +1,6 @@
 """`uri-playground check`."""
 
+import glob
 import json
 import os
 import re
@@ -19,7 +20,7 @@ from engine.analysis.diagnostic_fixes import fixes_of
 from engine.render.template import SEVERITY_LOOKS
 from engine.render.trace import fix_line
 from engine.wording import clip, counted
-from playground.cli.output import say
+from playground.cli.output import Output, say_aside
 from playground.cli.source import Options, open_source, source_options
 from playground.workspace.files import FileProblem, read_bytes
 from playground.workspace.sources import Opened, is_file, open_file
@@ -43,27 +44,28 @@ def check(sources: tuple[str, ...], as_json: bool, ignore: tuple[str, ...], **op
       uri-playground check server.py
       uri-playground check . --json
     """
+    out = Output()
     counts: Counter[str] = Counter()
     for opened in _open_all(sources, Options(**options)):
         if isinstance(opened, FileProblem):
             counts["unusable"] += 1
-            say([(f"Error: {opened}", "bad")], sys.stderr)
+            say_aside([(f"Error: {opened}", "bad")])
             continue
         for router, diagnostic in sorted(
             _diagnostics(opened, options["server"], counts), key=lambda found: found[1].line or 0
         ):
             if diagnostic.code not in ignore:
                 counts[diagnostic.severity] += 1
-                (_print_json if as_json else _print_text)(opened.path, router, diagnostic)
-    sys.stdout.flush()
+                (_print_json if as_json else _print_text)(out, opened.path, router, diagnostic)
+    out.flush()
     if not as_json:
         found = ", ".join(counted(counts[severity], severity) for severity in SEVERITY_LOOKS)
-        say([(f"Checked {counted(counts['resource'], 'resource')}: {found}.", "dim")], sys.stderr)
+        say_aside([(f"Checked {counted(counts['resource'], 'resource')}: {found}.", "dim")])
     sys.exit(2 if counts["unusable"] else 1 if counts["error"] or counts["warning"] else 0)
 
 
 def _open_all(sources: tuple[str, ...], options: Options) -> Iterator[Opened | FileProblem]:
-    for source in sources:
+    for source in (each for pattern in sources for each in _expanded(pattern)):
         in_folder = os.path.isdir(source)
         if in_folder and any(options):
             raise click.UsageError("--server, --handler, --exempt and --allow do not go with a folder.")
@@ -78,6 +80,12 @@ def _open_all(sources: tuple[str, ...], options: Options) -> Iterator[Opened | F
                     yield open_source(each, options)
             except FileProblem as problem:
                 yield problem
+
+
+def _expanded(source: str) -> list[str]:
+    """Expand "*.py", which Windows' shells leave to the program. A template or a URI is never taken for a pattern."""
+    is_pattern = is_file(source) and "*" in source and not os.path.exists(source)
+    return (sorted(glob.glob(source, recursive=True)) if is_pattern else []) or [source]
 
 
 def _files_in(folder: str) -> Iterator[str]:
@@ -114,7 +122,7 @@ def _template(router: Router, diagnostic: Diagnostic) -> str | None:
     return None if diagnostic.position is None else router.spec.resources[diagnostic.position].template
 
 
-def _print_json(path: Path | None, router: Router, diagnostic: Diagnostic) -> None:
+def _print_json(out: Output, path: Path | None, router: Router, diagnostic: Diagnostic) -> None:
     record = {
         "code": diagnostic.code,
         "severity": diagnostic.severity,
@@ -128,14 +136,14 @@ def _print_json(path: Path | None, router: Router, diagnostic: Diagnostic) -> No
     }
     if diagnostic.uri is not None:
         record["uri" if diagnostic.rival is None else "witness"] = diagnostic.uri
-    sys.stdout.write(json.dumps(record) + "\n")
+    out.write(json.dumps(record) + "\n")
 
 
-def _print_text(path: Path | None, router: Router, diagnostic: Diagnostic) -> None:
+def _print_text(out: Output, path: Path | None, router: Router, diagnostic: Diagnostic) -> None:
     place = f"{path}:{diagnostic.line or 1}: " if path else ""
     subject = diagnostic.uri if diagnostic.field == "uri" else _template(router, diagnostic)
     severity = (f"{diagnostic.severity}: ", f"{SEVERITY_LOOKS[diagnostic.severity][1]} bold")
     about = (f"{clip(subject, 100)}: " if subject else "", "var0")
-    say([(place, "bold"), severity, about, (diagnostic.message, ""), (f" [{diagnostic.code}]", "dim")])
+    out.say([(place, "bold"), severity, about, (diagnostic.message, ""), (f" [{diagnostic.code}]", "dim")])
     for fix in fixes_of(router, diagnostic):
-        say([("    fix: ", "good"), *fix_line(fix, router.spec)])
+        out.say([("    fix: ", "good"), *fix_line(fix, router.spec)])

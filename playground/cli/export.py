@@ -6,8 +6,19 @@ from typing import Any
 
 import click
 
+from engine.analysis.server_lint import unguarded_paths
+from engine.security.sandbox import DiskFolder
 from engine.wording import listed
-from playground.cli.source import Options, open_source, require_resources, require_text, source_options, usable_router
+from playground.cli.output import Output, is_terminal
+from playground.cli.source import (
+    Options,
+    open_source,
+    require_resources,
+    require_text,
+    source_options,
+    usable_router,
+    warn,
+)
 from playground.workspace.files import FileProblem, write_atomically
 
 
@@ -42,17 +53,19 @@ def export(source: str, uris: tuple[str, ...], form: str, output: Path | None, f
     if len(opened.servers) > 1 and not options["server"]:
         raise FileProblem(f"{source}: it has the servers {listed(dict(opened.servers))}; pick one with --server.")
     workspace = opened.workspace.with_uris(uris)
+    router = usable_router(opened, workspace.server)
     try:
-        code = forms.export(usable_router(opened, workspace.server), form, workspace.uris)
+        code = forms.export(router, form, workspace.uris, DiskFolder(str(output.parent) if output else "."))
     except forms.ExportError as error:
         raise FileProblem(str(error)) from None
+    for each in unguarded_paths(router):
+        warn(opened.path, each.line, f"{router.spec.resources[each.position or 0].template}: {each.message}")
     if output is None:
-        sys.stdout.buffer.write(code.encode())
-        sys.stdout.flush()
+        Output().write(code.encode(), flush=True)
         return
     if output.exists():
         if any(output.samefile(read) for read in (*opened.files, opened.path) if read):
             raise FileProblem(f"{output}: it is the SOURCE itself; choose another file.")
-        if not force and not (sys.stdin.isatty() and click.confirm(f"Overwrite {output}?", err=True)):
+        if not force and not (is_terminal(sys.stdin) and click.confirm(f"Overwrite {output}?", err=True)):
             raise FileProblem(f"{output}: it exists; add --force to overwrite it.")
     write_atomically(output, code)

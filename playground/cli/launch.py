@@ -11,19 +11,20 @@ from urllib.parse import urlsplit
 import click
 
 from engine.wording import counted
-from playground.cli.output import say
+from playground.cli.output import Output, is_terminal
 from playground.cli.source import Options, open_source, require_text, source_options
 from playground.workspace.files import FileProblem
-from playground.workspace.sources import Opened
+from playground.workspace.sources import Opened, is_file
 
 if TYPE_CHECKING:
     from playground.app.start import Start
+    from playground.course.pack import Course
 
 
 def _run(start: "Start") -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
         raise FileProblem("The app needs a terminal. In a pipe or a script, use `uri-playground match` or `check`.")
-    from playground.app.start import run
+    from playground.app.run import run
 
     sys.exit(run(start))
 
@@ -90,20 +91,21 @@ def connect(target: tuple[str, ...], headers: tuple[str, ...], timeout: float) -
 def learn(pack: Path | None, only_check: bool) -> None:
     """Take the course, or a teacher's PACK (.toml)."""
     from playground.app.start import Start
-    from playground.course.judge import flaws
+    from playground.course.flaws import flaws
     from playground.course.pack import load_pack
 
     course = load_pack(pack)
     if not only_check:
         return _run(Start(course=course, in_course=True))
-    faulty = 0
+    out, faulty = Output(), 0
     for exercise in course.exercises:
-        found = flaws(exercise)
+        found = list(flaws(exercise))
         faulty += bool(found)
-        say([("✗ ", "bad") if found else ("✓ ", "good"), (exercise.id, "")])
+        out.say([("✗ ", "bad") if found else ("✓ ", "good"), (exercise.id, "")])
         for flaw in found:
-            say([(f"    {flaw}", "bad")])
-    say([(f"{counted(len(course.exercises), 'exercise')}, {faulty} faulty.", "bold")])
+            out.say([(f"    {flaw}", "bad")])
+    out.say([(f"{counted(len(course.exercises), 'exercise')}, {faulty} faulty.", "bold")])
+    out.flush()
     sys.exit(1 if faulty else 0)
 
 
@@ -117,22 +119,44 @@ def learn(pack: Path | None, only_check: bool) -> None:
 @click.option(
     "--idle-minutes", type=click.FloatRange(0.001), default=30, show_default=True, help="Then a visit pauses."
 )
-def serve(source: str | None, in_course: bool, **settings: Any) -> None:
+@click.option("--fresh", is_flag=True, help="Delete the room's work and link, and start a new room.")
+def serve(source: str | None, in_course: bool, public_url: str | None, **settings: Any) -> None:
     """Serve the app to browsers, for a workshop.
 
     Each visitor gets a private copy of SOURCE, which may also be a teacher's pack, and cannot reach this machine's
-    files.
+    files. Started again with the same SOURCE and port, the room has its link and everyone's work back.
 
     \b
       uri-playground serve --learn --host 0.0.0.0
     """
-    from playground.course.pack import is_pack, load_pack
+    from playground.course.pack import is_pack
+    from playground.web.gate import normalised_public_url
     from playground.web.handout import pack_up
-    from playground.web.server import Settings, serve_forever
+    from playground.web.server import serve_forever
+    from playground.web.workshop import Settings
     from playground.workspace.model import BOOKSHOP
 
-    pack = Path(source) if source and is_pack(source) else None
-    opened = open_source(source, Options()) if source and not pack else Opened(BOOKSHOP)
+    try:
+        public_url = public_url and normalised_public_url(public_url)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--public-url") from None
+    course = _sound_pack(Path(source)) if source and is_pack(source) else None
+    opened = open_source(source, Options()) if source and not course else Opened(BOOKSHOP)
+    subject = os.path.realpath(source) if source and is_file(source) else source or ""
+    out = Output()
     serve_forever(
-        pack_up(opened, load_pack(pack) if pack else None, in_course or bool(pack)), Settings(**settings), click.echo
+        pack_up(opened, course, in_course or course is not None),
+        Settings(subject=subject, public_url=public_url, **settings),
+        lambda line: out.write(f"{line}\n", flush=True),
     )
+
+
+def _sound_pack(path: Path) -> "Course":
+    """Load a pack, unless a room would get stuck on it."""
+    from playground.course.flaws import flaws
+    from playground.course.pack import load_pack
+
+    course = load_pack(path)
+    if found := [f"  {exercise.id}: {flaw}" for exercise in course.exercises for flaw in flaws(exercise)]:
+        raise FileProblem("\n".join([f"{path}: it fails `learn --check`, so it is not served.", *found]))
+    return course

@@ -14,7 +14,7 @@ from engine.render.trace import fix_rows, trace_rows
 from engine.render.verdict import LOOKS, uri_line, verdict_line
 from engine.routing.report import report
 from engine.wording import listed
-from playground.cli.output import say, say_rows
+from playground.cli.output import Output, is_terminal, say_aside
 from playground.cli.source import (
     Options,
     open_source,
@@ -26,6 +26,9 @@ from playground.cli.source import (
 )
 from playground.workspace.files import FileProblem
 from playground.workspace.sources import best_server
+
+_CUT_SHORT = 141
+"""The status of any program that a closed pipe ends."""
 
 
 @click.command()
@@ -52,33 +55,40 @@ def match(source: str, uris: tuple[str, ...], as_json: bool, **options: Any) -> 
     if several:
         warn(opened.path, None, f"each URI goes to the first of {listed(routers)} that matches it; --server picks one.")
 
+    if not uris and sys.stdin is None:
+        raise FileProblem("Standard input is closed; give the URIs as arguments.")
+    out = Output()
     all_served = True
-    live = not uris and not sys.stdin.seekable()
+    streaming = not uris and not sys.stdin.seekable()
     for uri in uris or _with_progress(_standard_input()):
         name = best_server(routers, uri) if several else opened.chosen
         trace = routers[name].explain(uri)
         all_served &= trace.outcome == "served"
         if as_json:
-            sys.stdout.write(json.dumps(report(trace) | {"server": name} if several else report(trace)) + "\n")
+            out.write(json.dumps(report(trace) | {"server": name} if several else report(trace)) + "\n")
         else:
-            _describe(trace, name if several else "", in_full=bool(uris))
-        if live:
-            sys.stdout.flush()
-    sys.stdout.flush()
+            _describe(out, trace, name if several else "", in_full=bool(uris))
+        if streaming:
+            out.flush()
+        if out.reader_left and not all_served:
+            break
+        if out.reader_left and streaming:  # A stream may never end, so its verdict stays open.
+            sys.exit(_CUT_SHORT)
+    out.flush()
     sys.exit(0 if all_served else 1)
 
 
-def _describe(trace: Trace, server: str, *, in_full: bool) -> None:
+def _describe(out: Output, trace: Trace, server: str, *, in_full: bool) -> None:
     glyph, words, role, _ = LOOKS[trace.outcome]
-    where = (f"  on {server}" * bool(server), "dim")
-    say([(f"{glyph} {words:<9}", f"{role} bold"), *uri_line(trace), ("  ", ""), *verdict_line(trace), where])
+    where = (f"  on {server}" if server else "", "dim")
+    out.say([(f"{glyph} {words:<9}", f"{role} bold"), *uri_line(trace), ("  ", ""), *verdict_line(trace), where])
     if in_full:
-        say_rows([*trace_rows(trace), *fix_rows(trace.fixes, trace.router.spec)])
+        out.say_rows([*trace_rows(trace), *fix_rows(trace.fixes, trace.router.spec)])
 
 
 def _standard_input() -> Iterator[str]:
     if sys.stdin.isatty():
-        say([("Type URIs, one a line; end with Ctrl+D.", "dim")], sys.stderr)
+        say_aside([("Type URIs, one a line; end with Ctrl+D.", "dim")])
     lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
     found = False
     for number, line in enumerate(iter(lambda: lines.readline(limits.LINE_LENGTH + 2), ""), 1):
@@ -90,11 +100,11 @@ def _standard_input() -> Iterator[str]:
             found = True
             yield uri
     if not found:
-        say([("Standard input held no URI.", "warn")], sys.stderr)
+        say_aside([("Standard input held no URI.", "warn")])
 
 
 def _with_progress(uris: Iterator[str]) -> Iterator[str]:
-    if not sys.stderr.isatty() or sys.stdout.isatty():
+    if not is_terminal(sys.stderr) or is_terminal(sys.stdout):
         yield from uris
         return
     due = time.monotonic() + 0.5

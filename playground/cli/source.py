@@ -1,6 +1,6 @@
 """The SOURCE argument and its options, shared by the commands."""
 
-import sys
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -15,7 +15,7 @@ from engine.render.text import paint, plain
 from engine.render.trace import fix_line
 from engine.security.rules import RULES
 from engine.template.parser import parse
-from playground.cli.output import say
+from playground.cli.output import say_aside
 from playground.workspace.files import FileProblem
 from playground.workspace.model import Workspace
 from playground.workspace.sources import Opened, is_file, open_file
@@ -53,7 +53,7 @@ def open_source(source: str, options: Options) -> Opened:
     if is_file(source):
         if options.handler is not None or options.exempt or options.allow:
             raise click.UsageError("--handler, --exempt and --allow go with a template; a file has its own.")
-        opened = open_file(Path(source))
+        opened = open_file(Path(os.path.expanduser(source)))
         return opened.choose(options.server) if options.server else opened
     if options.server:
         raise click.UsageError("--server goes with a .py file.")
@@ -69,7 +69,7 @@ def open_source(source: str, options: Options) -> Opened:
 
 
 def warn(path: Path | None, line: int | None, message: str) -> None:
-    say([(f"{path}{f':{line}' if line else ''}: ", "bold"), (message, "warn")], sys.stderr)
+    say_aside([(f"{path}:{line}: " if line else f"{path}: ", "bold"), (message, "warn")])
 
 
 def usable_router(opened: Opened, server: ServerSpec) -> Router:

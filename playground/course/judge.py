@@ -1,20 +1,24 @@
-"""Whether a goal is met. Only behaviour counts, so any right answer passes."""
+"""Whether a goal is met and, if not, what it got. Only behaviour counts, so any right answer passes."""
 
-import json
-from collections.abc import Container
+import posixpath
+from collections.abc import Container, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from engine import Router, Trace
 from engine.analysis.check import check_server
 from engine.export import FORMS, ExportError, export
-from engine.render.verdict import shown
+from engine.render.verdict import LOOKS, shown
 from engine.routing.report import jsonable
 from engine.security.rules import RULES
-from engine.wording import listed
+from engine.wording import clip, listed
 from playground.course.pack import Exercise, Goal
 from playground.workspace.model import Workspace
 
 _URIS_SEARCHED = 200
+
+Shortfall = str | None
+"""What a goal got instead, which is "" if there is nothing to say yet; None if it is met."""
 
 
 class Attempt(NamedTuple):
@@ -24,65 +28,150 @@ class Attempt(NamedTuple):
     """The forms of export that the learner has looked at."""
 
 
-def _has_outcome(goal: Goal, trace: Trace) -> bool:
-    if goal.outcome == "not_served":
-        return trace.error is not None
-    return trace.outcome == goal.outcome and goal.rule in (None, trace.rule)
+def is_solved(exercise: Exercise, attempt: Attempt) -> bool:
+    return all(shortfall(goal, exercise, attempt) is None for goal in exercise.goals)
 
 
-def _fits(goal: Goal, trace: Trace) -> bool:
-    def as_bag(values: list[object]) -> list[str]:
-        return sorted(json.dumps(jsonable(value)) for value in values)
-
-    return (
-        _has_outcome(goal, trace)
-        and goal.handler in (None, trace.resource and trace.resource.name)
-        and (goal.hazard is None or any(hazard.kind == goal.hazard for hazard in trace.hazards))
-        and (goal.values is None or as_bag(goal.values) == as_bag([*(trace.arguments or {}).values()]))
-    )
-
-
-def holds(goal: Goal, exercise: Exercise, attempt: Attempt) -> bool:
+def shortfall(goal: Goal, exercise: Exercise, attempt: Attempt) -> Shortfall:
     workspace, router, exported = attempt
-    uri = goal.uri or ""
-    if goal.kind == "read":
-        # With nothing registered, every URI would fail as wished.
-        registered = bool(router.table.templates) and not router.table.refused
-        wanted = _fits(goal, router.explain(uri)) and all(
-            _has_outcome(goal, router.explain(each)) for each in goal.also
-        )
-        return wanted and (registered or goal.outcome == "served")
-    if goal.kind == "predict":
-        return workspace.expected.get(uri) == exercise.starter_router.explain(uri).outcome
-    if goal.kind == "find":
-        # Judged on a fixed server, so that loosening one's own proves nothing.
-        fixed = exercise.starter_router if goal.on == "starter" else exercise.solution_router
-        return any(_fits(goal, fixed.explain(each)) for each in workspace.uris[:_URIS_SEARCHED] if each)
-    if goal.kind == "clean":
-        return bool(router.resources) and all(diagnostic.severity == "note" for diagnostic in check_server(router))
+    if refused := router.table.refused:
+        return f"resource {refused[0] + 1} stops the server from starting"
+    if not any(resource.spec.template for resource in router.resources):
+        return "there is no resource"
+    match goal.kind:
+        case "read":
+            return _of_read(goal, router, exercise.solution_router)
+        case "predict":
+            return _of_prediction(goal.uri or "", workspace, exercise.starter_router)
+        case "find":  # Judged on a fixed server, so that loosening one's own proves nothing.
+            fixed = exercise.starter_router if goal.on == "starter" else exercise.solution_router
+            return _of_search(goal, workspace, fixed, exercise.starter.uris)
+        case "clean":
+            return next((each.message for each in check_server(router) if each.severity != "note"), None)
+        case "export":
+            return _of_export(goal.form, attempt) if goal.form in exported else ""
+
+
+def _of_read(goal: Goal, router: Router, solution: Router) -> Shortfall:
+    trace = router.explain(goal.uri or "")
+    if wrong := _wrong_outcome(goal, trace) or _wrong_details(goal, trace) or _rule_off(goal, trace):
+        return wrong
+    if goal.values and len(trace.values or {}) < len(solution.explain(trace.uri).values or {}):
+        return "a value comes from a default, not from the URI"
+    for uri in goal.also:
+        if wrong := _wrong_outcome(goal, router.explain(uri)):
+            return f"a URI like it {wrong}" if goal.text else f"{clip(uri, 60)} {wrong}"
+    return None
+
+
+def _of_prediction(uri: str, workspace: Workspace, starter: Router) -> Shortfall:
+    if uri not in workspace.uris:
+        return "it is gone from the URIs; type it again"
+    if (said := workspace.expected.get(uri)) is None:
+        return ""
+    return None if said == starter.explain(uri).outcome else f"you said {said.replace('_', ' ')}"
+
+
+def _of_search(goal: Goal, workspace: Workspace, router: Router, given: Container[str]) -> Shortfall:
+    nearest = ""
+    for uri in filter(None, workspace.uris[:_URIS_SEARCHED]):
+        trace = router.explain(uri)
+        wrong = _wrong_outcome(goal, trace) or _wrong_details(goal, trace)
+        if wrong is None:
+            return None
+        # What the solution's server does is not given away.
+        if not nearest and uri not in given and goal.on == "starter":
+            nearest = f"{clip(uri, 60)} {wrong}"
+    return nearest
+
+
+def _of_export(form: str, attempt: Attempt) -> Shortfall:
     try:
-        return goal.form in exported and bool(export(router, goal.form, [each for each in workspace.uris if each]))
-    except ExportError:
+        export(attempt.router, form, [uri for uri in attempt.workspace.uris if uri])
+    except ExportError as error:
+        return str(error)
+    return None
+
+
+def _wrong_outcome(goal: Goal, trace: Trace) -> str | None:
+    right = trace.error is not None if goal.outcome == "not_served" else trace.outcome == goal.outcome
+    if right and goal.rule in (None, trace.rule):
+        return None
+    rule = f" for {trace.violation.rule.title}" if trace.violation else ""
+    return "gets no match" if trace.outcome == "no_match" else f"is {LOOKS[trace.outcome].words}{rule}"
+
+
+def _wrong_details(goal: Goal, trace: Trace) -> str | None:
+    handler = trace.resource.name if trace.resource else None
+    # Where the handler is never reached, the values are the decoded ones.
+    values = list((trace.arguments or trace.values or {}).values())
+    if goal.handler not in (None, handler):
+        return f"goes to {handler}"
+    if goal.values is not None and not _same_in_any_order(goal.values, values):
+        return f"gives {listed(map(shown, values)) or 'no value'}"
+    if goal.reaches is not None and (path := _path(trace)) != goal.reaches:
+        return f"reaches {clip(path)}"
+    if goal.hazard is not None and all(hazard.kind != goal.hazard for hazard in trace.hazards):
+        return "has no such hazard"
+    return None
+
+
+def _rule_off(goal: Goal, trace: Trace) -> str | None:
+    if off := [RULES[rule].title for rule in goal.rules_on if not trace.policy.enforces(RULES[rule])]:
+        return f"switched off for it: {listed(off)}"
+    if goal.rules_on and (exempt := sorted(trace.policy.exempt_params & set(trace.values or {}))):
+        return f"exempt from the rules: {listed(exempt)}"
+    return None
+
+
+def _path(trace: Trace) -> str:
+    """Give the path that the values name once they are joined with slashes."""
+    values = [(trace.values or {})[capture.name] for capture in trace.captures]
+    path = posixpath.normpath("/".join(value if isinstance(value, str) else "/".join(value) for value in values))
+    return path[1:] if path.startswith("//") else path
+
+
+def _same_in_any_order(wanted: Sequence[object], given: Sequence[object]) -> bool:
+    left = list(given)
+    for each in wanted:
+        found = next((index for index, value in enumerate(left) if _same(each, value)), None)
+        if found is None:
+            return False
+        del left[found]
+    return not left
+
+
+def _same(wanted: object, given: object) -> bool:
+    """Compare as JSON does, where 12, 12.0 and Decimal(12) are one number and True is none."""
+    if isinstance(wanted, list) and isinstance(given, list | tuple):
+        return len(wanted) == len(given) and all(map(_same, wanted, given))
+    if isinstance(wanted, bool) != isinstance(given, bool):
         return False
+    if isinstance(wanted, int | float) and isinstance(given, Decimal):
+        return given.is_finite() and float(given) == wanted
+    return bool(jsonable(wanted) == jsonable(given))
 
 
 def goal_text(goal: Goal) -> str:
     if goal.text:
         return goal.text
-    if goal.kind in ("predict", "clean", "export"):
-        exporting = f"Open the {FORMS[goal.form].title} export (F2)"
-        return {"predict": f"Predict {goal.uri}", "clean": "No errors or warnings", "export": exporting}[goal.kind]
-    words = {"not_served": "is not served", "no_match": "does not match"}.get(goal.outcome) or f"is {goal.outcome}"
-    words += f" by {goal.handler}" * bool(goal.handler) + (f" for {RULES[goal.rule].title}" if goal.rule else "")
-    words += f" with {listed(map(shown, goal.values))}" if goal.values else ""
-    return f"{goal.uri} {words}" if goal.kind == "read" else f"Find a URI that {words}"
-
-
-def flaws(exercise: Exercise) -> list[str]:
-    """Say what is wrong with an exercise: its starter must fail, and its solution must pass."""
-    starter = Attempt(exercise.starting(), exercise.starter_router)
-    solution = Attempt(exercise.solved(), exercise.solution_router, FORMS)
-    found = ["the starter already meets every goal"] * all(holds(goal, exercise, starter) for goal in exercise.goals)
-    return found + [
-        f"the solution misses: {goal_text(goal)}" for goal in exercise.goals if not holds(goal, exercise, solution)
-    ]
+    match goal.kind:
+        case "predict":
+            return f"Predict {goal.uri}"
+        case "clean":
+            return "No errors or warnings"
+        case "export":
+            return f"Open the {FORMS[goal.form].title} export (F2)"
+    words = [{"not_served": "is not served", "no_match": "does not match"}.get(goal.outcome, f"is {goal.outcome}")]
+    if goal.handler:
+        words.append(f"by {goal.handler}")
+    if goal.rule:
+        words.append(f"for {RULES[goal.rule].title}")
+    if goal.values:
+        words.append(f"with {listed(map(shown, goal.values))}")
+    if goal.reaches:
+        words.append(f"and reaches {goal.reaches}")
+    if goal.rules_on:
+        titles = "every rule" if set(goal.rules_on) == set(RULES) else listed(RULES[r].title for r in goal.rules_on)
+        words.append(f"under {titles}")
+    return " ".join([goal.uri or "" if goal.kind == "read" else "Find a URI that", *words])

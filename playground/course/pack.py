@@ -1,11 +1,12 @@
 """The course format."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from engine import Router, limits
 from engine.export import FORMS
@@ -13,7 +14,7 @@ from engine.routing.trace import Outcome
 from engine.security.hazards import HAZARDS
 from engine.security.rules import RULES
 from engine.security.sandbox import ImaginedFolder
-from engine.wording import listed
+from engine.wording import listed, quoted
 from playground.workspace.files import FileProblem, read_text
 from playground.workspace.model import Workspace
 from playground.workspace.schema import ServerTables, Strict, parse_toml, validated
@@ -22,27 +23,46 @@ from playground.workspace.sources import is_file
 BUILT_IN = Path(__file__).with_name("course.toml")
 
 
+def _require_known(what: str, value: str | None, known: Collection[str]) -> None:
+    if value is not None and value not in known:
+        raise ValueError(f"there is no {what} {quoted(value)}; it should be {listed(known, 'or')}")
+
+
+def _usable_id(text: str) -> str:
+    if not re.fullmatch(r"[a-z0-9-]{1,60}", text):
+        raise ValueError("it should be 1 to 60 lower-case letters, digits and dashes")
+    return text
+
+
 class Goal(Strict):
     kind: Literal["read", "predict", "find", "clean", "export"] = "read"
     text: str = ""
     uri: str | None = None
     also: list[str] = []
-    outcome: Outcome | Literal["not_served"] = "served"
+    outcome: Literal[Outcome, "not_served"] = "served"
     values: list[Any] | None = None
     handler: str | None = None
     rule: str | None = None
+    rules_on: list[str] = []
     hazard: str | None = None
+    reaches: str | None = None
     on: Literal["starter", "solution"] = "starter"
     form: str = "server"
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        for value, known in ((self.rule, RULES), (self.form, FORMS), (self.hazard, [kind.id for kind in HAZARDS])):
-            if value is not None and value not in known:
-                raise ValueError(f"{value} should be {listed(known, 'or')}")
+        for rule in (self.rule, *self.rules_on):
+            _require_known("rule", rule, RULES)
+        _require_known("form", self.form, FORMS)
+        _require_known("hazard", self.hazard, [kind.id for kind in HAZARDS])
         if self.kind in ("read", "predict") and self.uri is None:
             raise ValueError(f"a {self.kind} goal needs a uri")
         return self
+
+    @property
+    def is_about_the_starter(self) -> bool:
+        """Whether the learner's own server plays no part in it."""
+        return self.kind == "predict" or (self.kind == "find" and self.on == "starter")
 
 
 class Setup(ServerTables):
@@ -50,7 +70,7 @@ class Setup(ServerTables):
 
 
 class Exercise(Strict):
-    id: Annotated[str, Field(pattern=r"^[a-z0-9-]{1,60}$")]
+    id: Annotated[str, AfterValidator(_usable_id)]
     title: str
     text: str
     hints: list[str] = []
@@ -64,20 +84,29 @@ class Exercise(Strict):
     def folder(self) -> ImaginedFolder:
         return ImaginedFolder(tuple(self.links.items()))
 
+    @property
+    def has_fixed_server(self) -> bool:
+        """Whether the goals are about the server as it is given, so that changing it could only mislead."""
+        others = [goal for goal in self.goals if goal.kind != "export"]
+        return bool(others) and all(goal.is_about_the_starter for goal in others)
+
+    @property
+    def to_predict(self) -> list[str]:
+        return [goal.uri for goal in self.goals if goal.kind == "predict" and goal.uri is not None]
+
     def starting(self) -> Workspace:
         """The starter. Its URIs are those of the goals that show theirs, and then its own."""
         shown = [goal.uri for goal in self.goals if goal.uri is not None and not goal.text]
         uris = dict.fromkeys([*shown, *self.starter.uris])
         finding = self.goals[0].kind == "find"
-        return Workspace(self.starter.server(self.title, self.folder), ("",) * finding + tuple(uris))
+        return Workspace(self.starter.server(self.title, self.folder), ("", *uris) if finding else tuple(uris))
 
     def solved(self) -> Workspace:
         """The starter with all that the solution gives, and with every prediction right."""
         given = self.starter.model_copy(
             update={key: getattr(self.solution, key) for key in self.solution.model_fields_set}
         )
-        predicted = [goal.uri for goal in self.goals if goal.kind == "predict" and goal.uri is not None]
-        expected = {uri: self.starter_router.explain(uri).outcome for uri in predicted}
+        expected = {uri: self.starter_router.explain(uri).outcome for uri in self.to_predict}
         uris = tuple(dict.fromkeys(filter(None, [*self.solution.uris, *self.starting().uris])))
         return Workspace(given.server(self.title, self.folder), uris, expected)
 
@@ -106,7 +135,7 @@ class Course(Strict):
 def is_pack(source: str) -> bool:
     try:
         text = read_text(Path(source), limits.SOURCE_BYTES) if is_file(source) else ""
-        return bool(re.search(r"(?m)^\s*\[\[\s*exercises\s*\]\]", text))
+        return bool(re.search(r"(?m)^[\ufeff \t]*\[\[\s*exercises\s*\]\]", text))
     except FileProblem:
         return False
 

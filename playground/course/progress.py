@@ -1,60 +1,115 @@
 """A learner's progress. Each exercise has a file of its own."""
 
 import hashlib
+import json
 import shutil
-from collections import Counter
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from engine.export import FORMS
 from playground.course.pack import Course, Exercise
 from playground.workspace.data import to_data
 from playground.workspace.files import FileProblem
-from playground.workspace.model import Workspace
+from playground.workspace.model import Place, Workspace
 from playground.workspace.schema import from_data
 from playground.workspace.state import read_state_or_nothing, write_state
 
 
+@dataclass
+class Record:
+    """What is kept of one exercise."""
+
+    workspace: Workspace
+    solved: bool = False
+    hints: int = 0
+    exported: set[str] = field(default_factory=set)
+    borrowed: bool = False
+    """The workspace is the solution that was shown, or was made from it."""
+    earlier: Workspace | None = None
+    """The learner's own answer, where the solution or a changed starter has taken its place."""
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _starter_digest(exercise: Exercise) -> str:
+    return _digest(json.dumps(to_data(exercise.starting())))
+
+
+def _workspace(exercise: Exercise, data: object) -> Workspace | None:
+    with suppress(FileProblem):
+        if isinstance(data, dict):
+            return from_data(exercise.id, data, exercise.folder)
+    return None
+
+
+def _to_data(exercise: Exercise, record: Record) -> dict[str, Any]:
+    return {
+        "solved": record.solved,
+        "hints": record.hints,
+        "workspace": to_data(record.workspace, blank_uris=True),
+        "exported": sorted(record.exported),
+        "borrowed": record.borrowed,
+        "earlier": record.earlier and to_data(record.earlier),
+        "starter": _starter_digest(exercise),
+    }
+
+
+def _from_data(exercise: Exercise, data: dict[str, Any]) -> Record:
+    solved, hints = bool(data.get("solved")), data.get("hints")
+    # A record without this list was solved with whatever exports it needed.
+    exported = data.get("exported", list(FORMS) if solved else [])
+    record = Record(
+        _workspace(exercise, data.get("workspace")) or exercise.starting(),
+        solved=solved,
+        hints=hints if isinstance(hints, int) else 0,
+        exported={form for form in FORMS if isinstance(exported, list) and form in exported},
+        borrowed=bool(data.get("borrowed")),
+        earlier=_workspace(exercise, data.get("earlier")),
+    )
+    if data.get("starter") not in (None, _starter_digest(exercise)):
+        record.earlier = record.earlier if record.borrowed else record.workspace
+        record.workspace, record.borrowed = exercise.starting(), False
+    if exercise.has_fixed_server:
+        record.workspace = record.workspace._replace(server=exercise.starting().server)
+    return record
+
+
 class Progress:
     def __init__(self, state: Path, course: Course) -> None:
-        self._folder = state / "courses" / hashlib.sha256(course.title.encode()).hexdigest()[:16]
-        saved = {exercise.id: read_state_or_nothing(self._file(exercise)) for exercise in course.exercises}
-        self.solved = {name for name, data in saved.items() if data.get("solved")}
-        self.hints = Counter(
-            {name: data["hints"] for name, data in saved.items() if isinstance(data.get("hints"), int)}
-        )
-        current = read_state_or_nothing(self._folder / "_current.json").get("id")
-        self.current = next((each for each in course.exercises if each.id == current), course.exercises[0])
-        self._noted = current
-        self._records: dict[str, dict[str, object]] = {}
+        self._folder = state / "courses" / _digest(course.title)
+        self.solved = {each.id for each in course.exercises if read_state_or_nothing(self._file(each)).get("solved")}
+        self._noted = read_state_or_nothing(self._folder / "_current.json")
+        self.current = next((e for e in course.exercises if e.id == self._noted.get("id")), course.exercises[0])
+        self.place = Place.from_data(self._noted.get("place"))
+        """Where the learner was in the current exercise."""
+        self._known: dict[str, dict[str, Any]] = {}
+        """Each record as this window last read or wrote it."""
 
     def _file(self, exercise: Exercise) -> Path:
         return self._folder / f"{exercise.id}.json"
 
-    def work(self, exercise: Exercise) -> Workspace:
-        """Give the saved answer, or else the starter."""
-        workspace = exercise.starting()
-        with suppress(FileProblem):
-            if isinstance(data := read_state_or_nothing(self._file(exercise)).get("workspace"), dict):
-                workspace = from_data(exercise.id, data, exercise.folder)
-        self._records[exercise.id] = self._record(exercise, workspace)
-        return workspace
+    def read(self, exercise: Exercise) -> Record:
+        """Give the saved record, or else one of the starter."""
+        record = _from_data(exercise, read_state_or_nothing(self._file(exercise)))
+        self._known[exercise.id] = _to_data(exercise, record)
+        return record
 
-    def _record(self, exercise: Exercise, workspace: Workspace) -> dict[str, object]:
-        return {"solved": exercise.id in self.solved, "hints": self.hints[exercise.id], "workspace": to_data(workspace)}
-
-    def keep(self, exercise: Exercise, workspace: Workspace) -> None:
-        """Write only what this window has changed, so that an idle one never undoes another's answer."""
-        record = self._record(exercise, workspace)
-        if record != self._records.get(exercise.id):
-            solved = record["solved"] or bool(read_state_or_nothing(self._file(exercise)).get("solved"))
-            write_state(self._file(exercise), record | {"solved": solved})
-            self._records[exercise.id] = record
-        if self._noted != exercise.id:
-            write_state(self._folder / "_current.json", {"id": exercise.id})
-            self._noted = exercise.id
+    def keep(self, exercise: Exercise, record: Record, place: Place) -> None:
+        """Write only what this window has changed, so that it never undoes another's answer or tick."""
+        data, known = _to_data(exercise, record), self._known.get(exercise.id, {})
+        if data != known:
+            solved_elsewhere = read_state_or_nothing(self._file(exercise)).get("solved") and not known.get("solved")
+            write_state(self._file(exercise), data | {"solved": record.solved or bool(solved_elsewhere)})
+            self._known[exercise.id] = data
+        if self._noted != (current := {"id": exercise.id, "place": list(place)}):
+            write_state(self._folder / "_current.json", current)
+            self._noted = current
 
     def forget(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
         self.solved.clear()
-        self.hints.clear()
-        self._noted = None
+        self._noted, self._known = {}, {}

@@ -1,6 +1,7 @@
 """A second line of defence in a visitor's process. The first is that the served app has no action that needs it."""
 
 import os
+import signal
 import sys
 import threading
 import time
@@ -52,11 +53,13 @@ def confine(own: Path) -> None:
 
 
 def end_with_parent() -> None:
-    """End this process if the server is killed."""
+    """End this process if the server is killed, leaving the app a moment to keep the visitor's work."""
 
     def watch(parent: int) -> None:
         while os.getppid() == parent:
-            time.sleep(1)
+            time.sleep(0.5)
+        signal.raise_signal(signal.SIGTERM)
+        time.sleep(1)
         os._exit(1)
 
     threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()

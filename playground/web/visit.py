@@ -46,7 +46,6 @@ class Visit(AppService):
             "ROWS": str(height),
             "HOME": str(self._folder),
         }
-        self._folder.mkdir(mode=0o700, exist_ok=True)
         command = (sys.executable, "-P", "-B", "-X", "utf8", "-m", "playground.web.visitor", str(self._handout))
         pipe = asyncio.subprocess.PIPE
         self._process = await asyncio.create_subprocess_exec(

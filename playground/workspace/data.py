@@ -3,13 +3,12 @@
 from typing import Any
 
 from engine import ResourceSpec
-from engine.analysis.codes import CODES
-from engine.analysis.diagnostic import Diagnostic
 from engine.routing.spec import Doubt
 from playground.workspace.model import Workspace
-from playground.workspace.sources import Opened
 
 FORMAT = 1
+LISTS = ("resources", "unresolved", "uris")
+"""The arrays of tables, in the order in which a new file has them."""
 
 
 def _given(**table: object) -> dict[str, Any]:
@@ -23,24 +22,21 @@ def _resource(spec: ResourceSpec) -> dict[str, Any]:
     )
 
 
-def to_data(workspace: Workspace) -> dict[str, Any]:
+def _unresolved(doubt: Doubt) -> dict[str, Any]:
+    if doubt.policy:
+        return _given(reason=doubt.message, policy=True, template=doubt.template)
+    return _given(reason=doubt.message, starts_with=doubt.start or None, after=doubt.position)
+
+
+def to_data(workspace: Workspace, *, blank_uris: bool = False) -> dict[str, Any]:
     server = workspace.server
+    uris = [uri for uri in workspace.uris if uri or blank_uris]
     return _given(
         format=FORMAT,
         name=server.name,
         enums=server.enums or None,
         security=server.security.changes() or None,
         resources=[_resource(spec) for spec in server.resources],
-        uris=[_given(uri=uri, expect=workspace.expected.get(uri)) for uri in workspace.uris if uri],
+        unresolved=[_unresolved(doubt) for doubt in server.doubts] or None,
+        uris=[_given(uri=uri, expect=workspace.expected.get(uri)) for uri in uris],
     )
-
-
-def findings_of(opened: Opened) -> dict[str, Any]:
-    """Give what a source left unresolved, which a workspace file does not hold and a copy of a session must."""
-    return {"doubts": opened.workspace.server.doubts, "notes": [(n.code, n.message, n.line) for n in opened.notes]}
-
-
-def with_findings(opened: Opened, data: dict[str, Any]) -> Opened:
-    server = opened.workspace.server._replace(doubts=tuple(Doubt(*doubt) for doubt in data["doubts"]))
-    notes = [Diagnostic(code, message, line=line) for code, message, line in data["notes"] if code in CODES]
-    return opened._replace(workspace=opened.workspace._replace(server=server), notes=notes)

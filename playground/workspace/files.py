@@ -26,9 +26,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
+    """Read UTF-8 as it is, a byte order mark included."""
     data = read_bytes(path, limit)
     try:
-        return data.decode("utf-8-sig")
+        return data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FileProblem(f"{path}:{line}: it is not UTF-8 text; save it as UTF-8.") from None

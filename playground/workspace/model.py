@@ -23,14 +23,34 @@ class Workspace(NamedTuple):
         return self._replace(expected=others | ({uri: outcome} if outcome else {}))
 
 
+class Place(NamedTuple):
+    """Where the user is."""
+
+    position: int = 0
+    """Of the selected resource."""
+    row: int = 0
+    """Of the selected URI."""
+    pane: str = ""
+    """The id of the widget that has the keys."""
+    column: int = 0
+
+    @classmethod
+    def from_data(cls, data: object) -> "Place":
+        """Read one from JSON. It is harmless to lose, so anything else gives the start."""
+        match data:
+            case [int(position), int(row), str(pane), int(column)]:
+                return cls(position, row, pane, column)
+        return cls()
+
+
 BOOKSHOP = Workspace(
     ServerSpec(
         (
             ResourceSpec("books://{isbn}", "get_book(isbn: str)"),
             ResourceSpec("orders://{order_id}", "get_order(order_id: int)"),
-            ResourceSpec("manuals://{+path}{.ext}", "read_manual(path: str, ext: str)"),
+            ResourceSpec("manuals://{+path}{.ext}", "read_manual(path: str, ext: str)", root="/srv/manuals"),
             ResourceSpec("reviews://{isbn}{?limit}{&sort}", 'reviews(isbn: str, limit: int = 10, sort: str = "new")'),
-            ResourceSpec("shelves://browse{/path*}", "browse_shelf(path: list[str])"),
+            ResourceSpec("shelves://browse{/path*}", "browse_shelf(path: list[str])", root="/srv/shelves"),
             ResourceSpec("covers://{isbn}{;width}", "get_cover(isbn: str, width: int)"),
             ResourceSpec("help://faq{#topic}", "read_faq(topic: str)"),
             ResourceSpec(

@@ -1,98 +1,156 @@
-"""A workspace as TOML that keeps the comments of the file it came from."""
+"""A workspace as TOML. Only what has changed is rewritten, and a comment travels with its entry."""
 
-import json
-from collections import defaultdict, deque
-from collections.abc import Container
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import tomlkit
-from tomlkit.items import AoT, Comment, InlineTable, Item, Table, Whitespace
-
-from playground.workspace.data import to_data
+from engine.security.rules import RULES
+from playground.workspace.data import LISTS, to_data
 from playground.workspace.model import Workspace
+from playground.workspace.pairing import Entry, pair_up
+from playground.workspace.schema import read_workspace
+from playground.workspace.toml_editing import Section, rearranged, remove_inline, remove_key, set_inline, set_value
+from playground.workspace.toml_layout import Item, Keys, elements, keys_of, split_pair, statements
 
-_IDENTITY = {"resources": "template", "uris": "uri"}
+_BOM = "\ufeff"
+_POLICY_DEFAULTS = {**{rule.switch: True for rule in RULES.values()}, "exempt_params": []}
 
 
 def to_toml(workspace: Workspace, base: str = "") -> str:
     """Write the workspace over `base`, the valid text of the file as it was opened."""
-    document = tomlkit.parse(base.replace("\r\n", "\n").rstrip("\n") + "\n" if base else "")
-    _attach_comments(document)
-    data = to_data(workspace)
-    lists = {name: _tables(document.get(name), data.pop(name), key) for name, key in _IDENTITY.items()}
-    if "security" in document:
-        data.setdefault("security", {})
-    elif "security" in data:
-        document["security"] = tomlkit.table()
-    _update(document, data, keep=lists)
-    for name, tables in lists.items():
-        old = document.get(name)
-        if isinstance(old, AoT) and tables:
-            old.clear()
-            old.extend(tables)
-        elif tables:
-            document.pop(name, None)
-            document[name] = AoT(tables)
-        elif old:
-            del document[name]
-    text = tomlkit.dumps(document)
-    return text.replace("\n", "\r\n") if "\r\n" in base else text
+    loaded = read_workspace("The file", base) if base else None
+    new = to_data(workspace)
+    if loaded and to_data(loaded) == new:
+        return base
+    old = to_data(loaded, blank_uris=True) if loaded else {}
+
+    text = base.removeprefix(_BOM).replace("\r\n", "\n")
+    sections, end = _sections(text if text.endswith("\n") or not text else f"{text}\n")
+    _update_settings(sections, old, new)
+    for name in LISTS:
+        if old.get(name, []) != new.get(name, []):
+            sections = _with_entries(sections, name, old.get(name, []), new.get(name, []))
+    text = _joined(sections) + end
+    return (_BOM if base.startswith(_BOM) else "") + (text.replace("\n", "\r\n") if "\r\n" in base else text)
 
 
-def _written(value: object) -> str:
-    """Write a value in TOML 1.0, which has JSON's strings; tomlkit alone would use escapes that tomllib refuses."""
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_written(item)}" for key, item in value.items()) + " }" if value else "{}"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+def _sections(text: str) -> tuple[list[Section], str]:
+    """Give the root and then each table, with a resource's own table next to it, and the gap at the end."""
+    document = statements(text)
+    sections = [Section(Item(""))]
+    current, latest_resource = sections[0], 0
+    for item in document.items:
+        if not item.text.startswith("["):
+            current.pairs.append(item)
+            continue
+        current = Section(item, keys_of(item))
+        if len(current.keys) > 1:
+            sections.insert(latest_resource + 1, current)
+        else:
+            latest_resource = len(sections) if current.keys == ("resources",) else latest_resource
+            sections.append(current)
+    return sections, document.end
 
 
-def _update(table: Any, data: dict[str, Any], keep: Container[str] = ()) -> None:
-    for key in [key for key in table if key not in data and key not in keep]:
-        if not (key.startswith("reject_") and table[key] is True):
-            del table[key]
-    for key, value in data.items():
-        old = table.get(key)
-        if isinstance(old, InlineTable) or (isinstance(old, Table) and not old.is_super_table()):
-            _update(old, value)
-        elif old != value:
-            if isinstance(old, dict):  # Dotted keys, which tomlkit cannot edit one by one.
-                del table[key]
-            table[key] = tomlkit.value(_written(value))
+def _joined(sections: Sequence[Section]) -> str:
+    """Join sections, with a blank line wherever one's last comment would else be read as the next one's."""
+    texts = [""]
+    for section in sections:
+        ends_in_comment = texts[-1].rstrip("\n").rpartition("\n")[2].lstrip().startswith("#")
+        text = str(section)
+        texts.append(f"\n{text}" if ends_in_comment and text.partition("\n")[0].strip() else text)
+    return "".join(texts)
 
 
-def _tables(old: Any, rows: list[dict[str, Any]], identity: str) -> list[Table]:
-    """Reuse the old table of each row: the one with its text or, after an edit, the one that was in its place."""
-    spare = dict(enumerate(old)) if isinstance(old, AoT) else {}
-    places: dict[str, deque[int]] = defaultdict(deque)
-    for place, table in spare.items():
-        places[str(table[identity])].append(place)
-    found = [spare.pop(places[row[identity]].popleft()) if places[row[identity]] else None for row in rows]
-    tables = []
-    for place, (row, table) in enumerate(zip(rows, found, strict=True)):
-        if table is None and (table := spare.pop(place, None)) is None:
-            table = tomlkit.table()
-            table.trivia.indent = "\n"
-        _update(table, row)
-        tables.append(table)
-    return tables
+def _changes(old: Entry, new: Entry) -> Iterator[tuple[Keys, object]]:
+    """List each value that differs, with None for a key that is gone. A rule that is on again is written out."""
+    for key in {**new, **old}:
+        was, now = old.get(key), new.get(key)
+        if isinstance(was, dict) and isinstance(now, dict):
+            for switch, default in _POLICY_DEFAULTS.items():
+                if was.get(switch) != now.get(switch):
+                    yield (key, switch), now.get(switch, default)
+        elif was != now:
+            yield (key,), now
 
 
-def _attach_comments(document: tomlkit.TOMLDocument) -> None:
-    """Make the comments above a header belong to its table, so that they move with it."""
-    above = ""
-    for _, item in document.body:
-        for table in item.body if isinstance(item, AoT) else [item] if isinstance(item, Table) else ():
-            table.trivia.indent = above + table.trivia.indent
-            last, above = table, _take_trailing(table)
-    if above:
-        last.add(Whitespace(above))
+def _update(sections: list[Section], old: Entry, new: Entry) -> None:
+    for keys, value in _changes(old, new):
+        if value is None:
+            remove_key(sections, keys[0])
+        else:
+            set_value(sections, (*sections[0].keys, *keys), value)
 
 
-def _take_trailing(table: Table) -> str:
-    body = table.value.body
-    if body and isinstance(inner := body[-1][1], Table):
-        return _take_trailing(inner)
-    taken: list[Item] = []
-    while body and isinstance(body[-1][1], Comment | Whitespace):
-        taken.append(body.pop()[1])
-    return "".join(item.as_string() for item in reversed(taken))
+def _new_section(header: str, name: str) -> Section:
+    return Section(Item(header, after="\n", gap="\n"), (name,))
+
+
+def _update_settings(sections: list[Section], old: Entry, new: Entry) -> None:
+    declared = {section.keys for section in sections} | {keys_of(pair)[:1] for pair in sections[0].pairs}
+    if new.get("security") and ("security",) not in declared:
+        sections.insert(1, _new_section("[security]", "security"))
+    _update(sections, _settings(old), _settings(new))
+
+
+def _settings(data: Entry) -> Entry:
+    return {"security": {}, **{key: value for key, value in data.items() if key not in LISTS}}
+
+
+def _with_entries(sections: list[Section], name: str, old: Sequence[Entry], new: Sequence[Entry]) -> list[Section]:
+    for pair in sections[0].pairs:
+        if keys_of(pair) == (name,):
+            opening, array = split_pair(pair.text)
+            pair.text = opening + _array_with(array, old, new)
+            return sections
+
+    entries: list[list[Section]] = []
+    for section in sections:
+        if section.keys == (name,):
+            entries.append([section])
+        elif section.keys[:1] == (name,):
+            entries[-1].append(section)
+    edited = []
+    for was, now in zip(pair_up(old, new), new, strict=True):
+        entry = [_new_section(f"[[{name}]]", name)] if was is None else entries[was]
+        _update(entry, {} if was is None else old[was], now)
+        edited.append(entry)
+    return _in_their_places(sections, name, edited)
+
+
+def _in_their_places(sections: list[Section], name: str, entries: list[list[Section]]) -> list[Section]:
+    """Put the entries where the list's tables stood, and any more of them after the last."""
+    waiting = iter(entries)
+    result: list[Section] = []
+    later_lists = [(each,) for each in LISTS[LISTS.index(name) + 1 :]]
+    last = None
+    for section in sections:
+        if section.keys == (name,):
+            gap = section.header.gap
+            if entry := next(waiting, None):
+                result += [replace(entry[0], header=replace(entry[0].header, gap=gap)), *entry[1:]]
+            elif "#" in gap:
+                result.append(Section(Item("", gap=gap.rstrip("\n") + "\n"), ("free-standing comments",)))
+            last = len(result)
+        elif section.keys[:1] != (name,):
+            result.append(section)
+    if last is None:
+        last = next((at for at, section in enumerate(result) if section.keys in later_lists), len(result))
+    for entry in waiting:
+        result[last:last] = [replace(entry[0], header=replace(entry[0].header, gap="\n")), *entry[1:]]
+        last += len(entry)
+    return result
+
+
+def _array_with(text: str, old: Sequence[Entry], new: Sequence[Entry]) -> str:
+    """Rewrite a list that is written as an array of inline tables."""
+    array = elements(text)
+    edited = []
+    for was, now in zip(pair_up(old, new), new, strict=True):
+        element = Item("{}") if was is None else array.items[was]
+        for keys, value in _changes({} if was is None else old[was], now):
+            if value is None:
+                remove_inline(element, keys[0])
+            else:
+                element.text = set_inline(element.text, keys, value)
+        edited.append(element)
+    return rearranged(array, edited, one_a_line=not array.items)

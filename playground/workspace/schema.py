@@ -6,15 +6,32 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from engine import ResourceSecurity, ResourceSpec, ServerSpec, limits
 from engine.handlers.enums import read_enums
+from engine.routing.spec import Doubt
 from engine.routing.trace import Outcome
-from engine.security.sandbox import Folder
+from engine.security.sandbox import Folder, ImaginedFolder
 from engine.wording import clip
 from playground.workspace.data import FORMAT
 from playground.workspace.files import FileProblem
 from playground.workspace.model import Workspace
+
+_CAUSES = {
+    "extra_forbidden": "there is no such key",
+    "missing": "it is missing",
+    "model_type": "it should be a table",
+    "dict_type": "it should be a table",
+    "list_type": "it should be an array, in [brackets]",
+    "string_type": "it should be text, in quotes",
+    "bool_type": "it should be true or false",
+    "int_type": "it should be a whole number",
+    "too_short": "it is empty, and needs at least one entry",
+    "too_long": "it has {actual_length:,} entries; the limit is {max_length:,}",
+    "string_too_long": "it is longer than the limit of {max_length:,} characters",
+    "value_error": "{error}",
+}
 
 
 class Strict(BaseModel):
@@ -52,6 +69,17 @@ class UriTable(Strict):
     expect: Outcome | None = None
 
 
+class UnresolvedTable(Strict):
+    reason: str
+    starts_with: str = ""
+    after: Annotated[int, Field(ge=0)] = 0
+    policy: bool = False
+    template: str | None = None
+
+    def doubt(self) -> Doubt:
+        return Doubt(self.reason, self.starts_with, self.after, self.policy, self.template)
+
+
 def _readable_enums(text: str) -> str:
     read_enums(text)
     return text
@@ -70,18 +98,19 @@ class ServerTables(Strict):
 class WorkspaceFile(ServerTables):
     format: Literal[1]
     name: str = "playground"
+    unresolved: list[UnresolvedTable] = []
     uris: Annotated[list[UriTable], Field(max_length=limits.URIS)] = []
 
 
 def header_lines(text: str, table: str) -> list[int]:
     """Find the line of each `[[table]]`."""
     header = re.compile(rf"\s*\[\[\s*{re.escape(table)}\s*\]\]")
-    return [number for number, line in enumerate(text.split("\n"), 1) if header.match(line)]
+    return [number for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1) if header.match(line)]
 
 
 def parse_toml(name: str, text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise FileProblem(f"{name}: it is not valid TOML: {cause}.") from None
@@ -97,19 +126,19 @@ def validated(model: type[Model], name: str, data: dict[str, Any], text: str = "
         return model.model_validate(data)
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
-        causes = {
-            "extra_forbidden": "there is no such key",
-            "missing": "it is missing",
-            "model_type": "it should be a table",
-        }
-        cause = causes.get(
-            first["type"], first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        )
-        raise FileProblem(f"{name}{_line(text, first['loc'])}: {_place(first['loc'])}: {cause}.") from None
+        raise FileProblem(f"{name}{_line(text, first['loc'])}: {_place(first['loc'])}{_cause(first)}.") from None
+
+
+def _cause(error: ErrorDetails) -> str:
+    """Say in the format's words what pydantic says in its own."""
+    if wording := _CAUSES.get(error["type"]):
+        return wording.format_map(error.get("ctx", {})).rstrip(".")
+    return error["msg"].replace("Input should", "it should")
 
 
 def _place(location: Sequence[int | str]) -> str:
-    return "".join(f" #{part + 1}" if isinstance(part, int) else f", {clip(part)}" for part in location).lstrip(", ")
+    place = "".join(f" #{part + 1}" if isinstance(part, int) else f", {clip(part)}" for part in location).lstrip(", ")
+    return f"{place}: " if place else ""
 
 
 def _line(text: str, location: Sequence[int | str]) -> str:
@@ -131,4 +160,9 @@ def from_data(name: str, data: dict[str, Any], folder: Folder, text: str = "") -
     for table in file.uris:
         if table.expect and expected.setdefault(table.uri, table.expect) != table.expect:
             raise FileProblem(f"{name}: {clip(table.uri, 80)} is listed twice, with different expectations.")
-    return Workspace(file.server(file.name, folder), tuple(table.uri for table in file.uris), expected)
+    server = file.server(file.name, folder)._replace(doubts=tuple(table.doubt() for table in file.unresolved))
+    return Workspace(server, tuple(table.uri for table in file.uris), expected)
+
+
+def read_workspace(name: str, text: str, folder: Folder | None = None) -> Workspace:
+    return from_data(name, parse_toml(name, text), folder or ImaginedFolder(), text)

@@ -12,6 +12,7 @@ from engine.security.sandbox import DiskFolder, ImaginedFolder
 from engine.wording import listed
 from playground.workspace.files import FileProblem, check_size, read_bytes, read_text
 from playground.workspace.model import Workspace
+from playground.workspace.pasted import Pasted
 
 
 class Opened(NamedTuple):
@@ -28,6 +29,15 @@ class Opened(NamedTuple):
     chosen: str = ""
     files: Sequence[Path] = ()
     """The source files to watch."""
+
+    @classmethod
+    def from_file(cls, workspace: Workspace, path: Path | None, text: str) -> "Opened":
+        """Describe a workspace that was read from this text, or saved as it."""
+        notes = [
+            Diagnostic("assumption", f"In the source that this was saved from, {doubt.message}.")
+            for doubt in workspace.server.doubts
+        ]
+        return cls(workspace, "workspace", path, text, notes)
 
     def choose(self, name: str) -> "Opened":
         servers = dict(self.servers)
@@ -62,20 +72,19 @@ def open_file(path: Path) -> Opened:
     return _workspace(str(path), read_text(path, limits.WORKSPACE_BYTES), path)
 
 
-def open_text(text: str) -> Opened:
-    """Open pasted text of either kind. No file is looked at, and roots are imagined."""
-    text = text.removeprefix("\ufeff")
-    check_size("The pasted text", len(text), limits.SOURCE_BYTES)
-    if re.search(r"(?m)^[ \t]*(?:\[\[(?:resources|uris)\]\]|format[ \t]*=[ \t]*\d)", text):
-        return _workspace("The pasted workspace", text, None)
-    return _source("The pasted source", text, None)
+def open_pasted(pasted: Pasted) -> Opened:
+    """Open a pasted workspace or source. No file is looked at, and roots are imagined."""
+    check_size("The pasted text", len(pasted.text), limits.SOURCE_BYTES)
+    if pasted.kind == "workspace":
+        return _workspace("The pasted workspace", pasted.text, None)
+    return _source("The pasted source", pasted.text, None)
 
 
 def _workspace(name: str, text: str, path: Path | None) -> Opened:
-    from playground.workspace.schema import from_data, parse_toml  # pydantic's models are slow to import.
+    from playground.workspace.schema import read_workspace  # pydantic's models are slow to import.
 
-    folder = DiskFolder(str(path.parent.absolute())) if path else ImaginedFolder()
-    return Opened(from_data(name, parse_toml(name, text), folder, text), "workspace", path, text)
+    workspace = read_workspace(name, text, DiskFolder(str(path.parent.absolute())) if path else None)
+    return Opened.from_file(workspace, path, text)
 
 
 def _source(name: str, source: str | bytes, path: Path | None) -> Opened:

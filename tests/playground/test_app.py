@@ -71,7 +71,7 @@ async def test_the_switches_act_at_once_by_mouse_and_keyboard():
         assert "1 served" in user.pane("#header")
         await user.press("space")
         assert "1 rejected" in user.pane("#header")
-        await user.click_on("this resource only")
+        await user.click_on("rules of its own")
         await user.click_on("exempt p")
         assert "would fire on p, but p is exempt" in user.pane("#trace")
         assert (user.session.server.security, user.session.spec.security.exempt_params) == (ResourceSecurity(), {"p"})
@@ -205,7 +205,7 @@ async def test_help_the_palette_and_the_theme():
         await user.press("end")
         await user.sees("Ctrl+Z")
         await user.press("escape")
-        await user.command("Light or dark")
+        await user.command("Theme")
         await user.until(lambda: not user.app.current_theme.dark)
     async with running() as user:
         assert not user.app.current_theme.dark

@@ -1,5 +1,10 @@
+import os
+
 import pytest
 
+from engine import ResourceSpec, limits
+from engine.security.sandbox import DiskFolder
+from playground.web.handout import pack_up, unpack
 from playground.workspace.drafts import Drafts
 from playground.workspace.sources import open_file
 from playground.workspace.state import state_folder
@@ -35,11 +40,7 @@ async def test_saving_keeps_comments_and_the_file_is_the_next_start(folder):
         await user.press("ctrl+s")
         await user.is_told("Saved")
         assert "edited" not in user.pane("#header")
-    assert (
-        (folder / "shop.uris.toml")
-        .read_text()
-        .startswith(WORKSPACE.replace("{a}", "{a}/b").replace("1\n", '1\nname = "playground"\n', 1))
-    )
+    assert (folder / "shop.uris.toml").read_text() == WORKSPACE.replace("{a}", "{a}/b")
     async with running() as user:
         assert "shop.uris.toml" in user.pane("#header")
 
@@ -56,7 +57,9 @@ async def test_a_file_that_changed_on_disk_is_not_overwritten_unasked(folder):
         await user.type("sub/copy\n")
         await user.is_told("Saved")
     assert file.read_text() == theirs
-    assert open_file(folder / "sub" / "copy.uris.toml").workspace.server.resources[0][::3] == ("x://{a}b", "../docs")
+    assert open_file(folder / "sub" / "copy.uris.toml").workspace.server.resources == (
+        ResourceSpec("x://{a}b", root="../docs"),
+    )
 
 
 async def test_unsaved_work_comes_back_after_a_quit_and_after_opening_something_else(folder):
@@ -124,9 +127,9 @@ async def test_unsaved_work_outlives_switching_servers_and_a_visit_to_the_course
         await user.click_on("A first variable")
         await user.sees("1/22")
         await user.command("Leave the course")
-        file.write_text(SERVER + "\n")
+        file.write_text(SERVER.replace("page: str", "page: int"))
         await user.is_told("Reloaded")
-    kept = [draft.open().workspace for draft in Drafts(state_folder()).others()]
+    kept = [draft.open().opened.workspace for draft in Drafts(state_folder()).others()]
     assert [(each.server.resources[0].template, each.uris) for each in kept] == [
         ("wiki://{page}", ("wiki://mine",)),
         ("admin://{key}/edited", ()),
@@ -146,3 +149,117 @@ def test_a_broken_sibling_is_still_watched(folder):
     (folder / "names.py").write_text("URI = (")
     (folder / "server.py").write_text("from names import URI\n" + SERVER)
     assert folder / "names.py" in open_file(folder / "server.py").files
+
+
+async def test_a_save_that_changes_no_resource_keeps_the_edit_and_its_draft(folder):
+    file = folder / "server.py"
+    async with running(open_file(file)) as user:
+        await user.type("/edited")
+        file.write_text("# A new first line.\n" + SERVER)
+        await user.until(lambda: user.session.spec.line == 6)
+        assert user.pane("#template") == "admin://{key}/edited"
+    async with running() as user:
+        assert user.pane("#template") == "admin://{key}/edited"
+
+
+async def test_a_changed_source_leaves_the_edits_in_a_draft(folder):
+    file = folder / "server.py"
+    async with running(open_file(file)) as user:
+        await user.type("/edited")
+        file.write_text(SERVER.replace("admin://", "root://"))
+        await user.is_told("Reloaded server.py. Ctrl+Z")
+        assert user.pane("#template") == "root://{key}"
+    (draft,) = Drafts(state_folder()).others()
+    assert draft.open().opened.workspace.server.resources[0].template == "admin://{key}/edited"
+
+
+async def test_a_saved_source_still_says_unknown(folder):
+    (file := folder / "server.py").write_text('@mcp.resource("k://" + kind())\ndef k(): ...')
+    opened = open_file(file)
+    async with running(opened._replace(workspace=opened.workspace.with_uris(["k://a"]))) as user:
+        await user.press("ctrl+s")
+        await user.sees("Save the workspace")
+        await user.press("enter")
+        await user.is_told("Saved")
+        assert "1 unknown" in user.pane("#header")
+    async with running(open_file(folder / "server.uris.toml")) as user:
+        assert "1 unknown" in user.pane("#header")
+        assert "line 1 is unresolved" in user.pane("#banner")
+
+
+async def test_an_export_saved_elsewhere_finds_its_root(folder):
+    (folder / "out").mkdir()
+    async with running(open_file(folder / "shop.uris.toml")) as user:
+        await user.press("f2", "s")
+        await user.sees("Save the export")
+        await user.press("ctrl+a")
+        await user.type("out/x\n")
+        await user.is_told("Saved")
+    assert 'Path(__file__).parent / "../docs"' in (folder / "out" / "x.py").read_text()
+
+
+def test_a_root_on_another_drive_is_saved_in_full(folder, monkeypatch):
+    def no_way(*_):
+        raise ValueError("path is on mount 'C:', start on mount 'D:'")
+
+    server = open_file(folder / "shop.uris.toml").workspace.server
+    monkeypatch.setattr(os.path, "relpath", no_way)
+    assert server.seen_from(DiskFolder("/elsewhere")).resources[0].root == str(folder / "docs")
+
+
+def visiting(folder):
+    return running(handout=unpack(pack_up(open_file(folder / "server.py"), None, False))[0])
+
+
+async def test_a_visitor_comes_back_to_the_same_server_place_and_cursor(folder):
+    async with visiting(folder) as user:
+        await user.press("down", "down")
+        await user.type("a://1\na://22")
+        await user.press("left", "left")
+    async with visiting(folder) as user:
+        await user.type("x")
+        assert user.session.workspace.uris == ("a://1", "a://x22")
+        await user.click("#template")
+        await user.press("end", "left")
+    async with visiting(folder) as user:
+        await user.type("s")
+        assert user.pane("#template") == "admin://{keys}"
+        await user.command("Switch server")
+        await user.click_on("mcp  1 resource")
+        await user.sees("wiki://{page}", "#template")
+
+
+async def test_a_visitor_gets_back_what_was_on_screen_and_can_go_back_to_the_handout(folder):
+    async with visiting(folder) as user:
+        await user.type("/mine")
+        await user.press("ctrl+o")
+        await user.click_on("The bookshop example")
+        await user.sees("books://{isbn}", "#template")
+    async with visiting(folder) as user:
+        assert user.pane("#template") == "books://{isbn}"
+        await user.press("ctrl+o")
+        await user.click_on("The host's handout")
+        await user.until(lambda: user.pane("#template") == "admin://{key}")
+    (folder / "server.py").write_text(SERVER.replace("admin://", "newer://"))
+    async with visiting(folder) as user:
+        assert user.pane("#template") == "newer://{key}"
+
+
+async def test_a_visitors_drafts_are_never_deleted_unasked(folder, monkeypatch):
+    monkeypatch.setattr(limits, "VISITOR_DRAFTS", 14)
+    async with visiting(folder) as user:
+        for number in range(15):
+            await user.type(f"/{number}")
+            await user.press("ctrl+e")
+        await user.is_told("The room keeps 14")
+        assert (user.pane("#template"), len(Drafts(state_folder()).others())) == ("/14", 14)
+        await user.press("ctrl+o")
+        await user.click_on("Older unsaved work (2)")
+        await user.sees("admin://{key}/0")
+        await user.press("escape", "ctrl+o")
+        await user.click_on("Delete unsaved work")
+        await user.sees("Delete which?")
+        await user.click_on("/13")
+        await user.click_on("Delete it")
+        await user.press("ctrl+e")
+        assert user.session.server.resources == ()

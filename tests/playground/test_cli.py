@@ -1,8 +1,14 @@
+import json
+import os
+import shlex
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import click
 import pytest
 
+from playground.cli import main
 from playground.workspace.model import Workspace
 from playground.workspace.saving import to_toml
 from tests.support.cases import CORE, FIELD, server_of
@@ -92,8 +98,10 @@ def test_a_uri_list_may_have_a_bom_crlf_and_blank_lines():
         (["chek", "."], None, "did you mean check?"),
         (["match", "x://{a}", "--exempt", "b"], None, "no such variable"),
         (["x://{a}"], None, "needs a terminal"),
+        (["serve", "--public-url", "workshop.example"], None, "https://workshop.example or http://workshop.example"),
+        (["serve", "--public-url", "https://a:b"], None, "--public-url"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_an_unusable_call_exits_2_with_the_cause(arguments, stdin, message):
     result = run(*arguments, stdin=stdin)
@@ -101,14 +109,58 @@ def test_an_unusable_call_exits_2_with_the_cause(arguments, stdin, message):
     assert message in result.stderr
 
 
-def test_a_closed_pipe_ends_quietly(tmp_path):
-    (uris := tmp_path / "uris").write_text("x://a\n" * 50_000)
-    with uris.open() as stdin:
-        process = subprocess.Popen([*COMMAND, "match", "x://{a}", "--json"], stdin=stdin, stdout=-1, stderr=-1)
-    with process:
-        process.stdout.readline()
-        process.stdout.close()
-        assert process.stderr.read() == b""
+def shell(line, cwd):
+    """Run a pipeline in which `play` is the command, and give its status and standard error."""
+    script = f'play() {{ {shlex.join(COMMAND)} "$@"; }}; set -o pipefail; {line}'
+    result = subprocess.run(["bash", "-c", script], cwd=cwd, capture_output=True, text=True, check=False)
+    assert "Traceback" not in result.stderr and "Exception" not in result.stderr, result.stderr
+    return result.returncode, result.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("play match 'x://{a}' <good | head -1", 0, ""),
+        ("play match 'x://{a}' --json <bad-at-the-end | head -1", 1, ""),
+        ("cat bad-at-the-end | play match 'x://{a}' | head -1", 141, ""),
+        ("play check faults.toml | head -1", 1, "3,000 errors"),
+        ("play check 'x://{a}' >/dev/full", 2, "cannot be written: No space left"),
+        ("play match 'x://{a}' x://1 >/dev/full", 2, "cannot be written: No space left"),
+        ("play export 'x://{a}' >/dev/full", 2, "cannot be written: No space left"),
+        ("play learn --check >/dev/full", 2, "cannot be written: No space left"),
+        ("play --help >/dev/full", 2, "cannot be written: No space left"),
+        ("play match 'x://{a}' x://1 >&-", 2, "Standard output is closed"),
+        ("play match 'x://{a}' <&-", 2, "Standard input is closed"),
+        ("play <&-", 2, "needs a terminal"),
+        ("play check 'x://{a' 2>&-", 1, ""),
+        ("play check 'x://{a}' 2>/dev/full", 0, ""),
+        ("play check '*.toml' >/dev/null", 1, "3,000 errors"),
+    ],
+)
+def test_the_status_is_true_whatever_becomes_of_the_streams(tmp_path, line, status, message):
+    (tmp_path / "good").write_text("x://a\n" * 5_000)
+    (tmp_path / "bad-at-the-end").write_text("x://a\n" * 5_000 + "y://")
+    (tmp_path / "faults.toml").write_text("format = 1\n" + '[[resources]]\ntemplate = "x://{a"\n' * 3_000)
+    got, said = shell(line, tmp_path)
+    assert (got, message in said, bool(said)) == (status, True, bool(message)), said
+
+
+def test_arguments_are_not_expanded_as_on_windows(monkeypatch, capsys):
+    monkeypatch.setenv("20", "expanded")
+    monkeypatch.setattr(sys, "argv", ["uri-playground", "match", "x://{a}", "x://$20%20%20", "--json"])
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(name="nt", environ={}, path=os.path))
+    with pytest.raises(SystemExit):
+        main()
+    assert json.loads(capsys.readouterr().out)["uri"] == "x://$20%20%20"
+
+
+def test_export_warns_of_an_unguarded_path_and_finds_its_root_from_the_output(tmp_path):
+    text = 'format = 1\nresources = [{ template = "a://{+p}" }, { template = "b://{+p}", root = "docs" }]'
+    (file := tmp_path / "w.toml").write_text(text)
+    (tmp_path / "out").mkdir()
+    result = run("export", file, "-o", tmp_path / "out" / "server.py")
+    assert "a://{+p}: {+p} keeps slashes and has no root" in result.stderr
+    assert 'Path(__file__).parent / "../docs"' in (tmp_path / "out" / "server.py").read_text()
 
 
 def test_the_main_job_never_imports_the_sdk():

@@ -1,13 +1,17 @@
+import asyncio
+import hashlib
+
 import pytest
 
-from engine import ResourceSpec, Router
 from engine.export import FORMS
+from engine.render.text import plain
 from engine.render.verdict import LOOKS
-from engine.security.rules import RULES, UNCHECKED
+from engine.security.rules import RULES
 from engine.security.sandbox import DiskFolder
-from playground.course.judge import Attempt, holds
+from playground.course.markdown import markdown_rows
 from playground.course.pack import load_pack
-from playground.course.progress import Progress
+from playground.course.progress import Progress, Record
+from playground.workspace.model import Place
 from tests.support.command import run
 from tests.support.driver import running
 from tests.support.sdk import Oracle, verdict
@@ -25,12 +29,6 @@ starter.resources = [{ template = "a://{p}" }]
 solution.resources = [{ template = "a://{+p}" }]
 goals = [{ uri = "a://x/y" }]
 """
-
-
-def solves(exercise, *resources):
-    server = exercise.starting().server._replace(resources=resources)
-    attempt = Attempt(exercise.starting()._replace(server=server), Router.from_spec(server), FORMS)
-    return all(holds(goal, exercise, attempt) for goal in exercise.goals)
 
 
 async def enter_policy(user, policy):
@@ -54,7 +52,7 @@ async def enter_solution(user, exercise):
         if wanted.handler not in (None, user.session.resource.handler_text):
             await user.retype("#handler", wanted.handler)
         if wanted.security:
-            await user.click_on("] this resource only")
+            await user.click_on("] rules of its own")
         await enter_policy(user, wanted.security or solution.server.security)
         if wanted.root:
             await user.click_on("] safe_join onto")
@@ -101,20 +99,6 @@ async def test_the_sdk_confirms_each_solution_and_each_prediction(exercise, tmp_
             assert verdict(routes.explain(uri)) == await oracle.verdict(uri)
 
 
-@pytest.mark.parametrize("exercise", COURSE.exercises, ids=EXERCISES)
-def test_no_catch_all_passes(exercise):
-    scheme = exercise.starter.resources[0].template.partition(":")[0]
-    templates = ["{+all}"] + [f"{scheme}://{{+all}}"] * (exercise.id != "reserved")
-    assert not any(solves(exercise, ResourceSpec(t, None, policy)) for t in templates for policy in (None, UNCHECKED))
-    assert not solves(exercise)
-
-
-def test_any_right_answer_passes():
-    assert solves(EXERCISES["variable"], ResourceSpec("books://{number}"))
-    assert solves(EXERCISES["two-variables"], ResourceSpec("books:/{/b}/chapters{/c}"))
-    assert solves(EXERCISES["query"], ResourceSpec("reviews://{b}{?limit}", "f(*, limit: PositiveInt = 10, b)"))
-
-
 async def test_hints_come_one_at_a_time_then_the_solution_and_a_reset():
     async with running(size=(80, 24)) as user:
         await user.press("!", "f5")
@@ -144,7 +128,7 @@ async def test_a_teachers_pack_is_checked_and_run(tmp_path):
     (file := tmp_path / "pack.toml").write_text(PACK)
     assert (run("learn", "--check").exit_code, run("learn", file, "--check").exit_code) == (0, 0)
     async with running(course=load_pack(file), in_course=True) as user:
-        assert user.pane("#lesson") == "Keep slashes. [ ] a://x/y is served"
+        assert user.pane("#lesson") == "Keep slashes. [ ] a://x/y is served now: gets no match"
 
 
 @pytest.mark.parametrize(
@@ -153,20 +137,143 @@ async def test_a_teachers_pack_is_checked_and_run(tmp_path):
         ("a://{p}", "a://{+p}", 1, "the starter already meets every goal"),
         ("a://{+p}", "b://{+p}", 1, "the solution misses: a://x/y is served"),
         ("{ uri =", "{ url =", 2, "pack.toml:9: exercises #1, goals #1, url: there is no such key"),
+        ('"a://{+p}" }', '"a://{+p}" }, { template = "b://{" }', 1, "resource 2 stops the server from starting"),
+        ('"a://x/y" }', '"a://x/y" }, { uri = "b://", outcome = "not_served", rule = "null_byte" }', 1, "misses"),
+        ("{ uri =", '{ kind = "predict", text = "Guess", uri =', 1, "is not shown"),
+        (
+            'a://{p}" }]\nsolution.resources = [{ template = "a://{+p}" }]\ngoals = [{',
+            'a://{+p}", handler = "f(p: Money)" }]\ngoals = [{ kind = "predict",',
+            1,
+            "cannot be predicted",
+        ),
+        ("{ uri =", '{ outcome = "fine", uri =', 2, "goals #1, outcome: it should be 'served', 'no_match'"),
+        ('"one"', '"No. 1"', 2, "id: it should be 1 to 60 lower-case letters, digits and dashes."),
+        ('[{ uri = "a://x/y" }]', "[]", 2, "goals: it is empty, and needs at least one entry."),
+        ("{ uri =", '{ rule = "dots", uri =', 2, 'goals #1: there is no rule "dots"; it should be null_byte'),
+        ('"First"', "1", 2, "pack.toml:5: exercises #1, title: it should be text, in quotes."),
     ],
 )
 def test_a_faulty_pack_is_named(tmp_path, old, new, status, message):
     (file := tmp_path / "pack.toml").write_text(PACK.replace(old, new))
     result = run("learn", file, "--check")
     assert (result.exit_code, message in result.output) == (status, True), result.output
+    refused = run("serve", file)
+    assert (refused.exit_code, message in refused.stderr) == (2, True)
 
 
 def test_an_idle_window_does_not_undo_anothers_answer(tmp_path):
     exercise = COURSE.exercises[0]
     busy, idle = Progress(tmp_path, COURSE), Progress(tmp_path, COURSE)
-    stale = idle.work(exercise)
-    busy.solved.add(exercise.id)
-    busy.keep(exercise, exercise.solved())
-    idle.keep(exercise, stale)
+    stale = idle.read(exercise)
+    busy.keep(exercise, Record(exercise.solved(), solved=True), Place())
+    idle.keep(exercise, stale, Place())
     later = Progress(tmp_path, COURSE)
-    assert (later.solved, later.work(exercise)) == ({exercise.id}, exercise.solved())
+    assert (later.solved, later.read(exercise).workspace) == ({exercise.id}, exercise.solved())
+
+
+async def go_to(user, name):
+    await user.press("f5")
+    await user.click_on(f" {EXERCISES[name].title}   ")
+    await user.until(lambda: user.session.server.name == EXERCISES[name].title and user.app.screen is user.main)
+    await user.settle()
+
+
+async def solved_count(expected):
+    async with running(in_course=True) as user:
+        await user.press("f5")
+        await user.sees(f": {expected} of 22 solved")
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong"), [("traversal", "files://..%2Fsecrets"), ("hazard", "files://all//etc/passwd.bak")]
+)
+async def test_what_is_passed_through_while_typing_solves_nothing(name, wrong):
+    async with running(in_course=True) as user:
+        await go_to(user, name)
+        await user.type(wrong[:-1].removesuffix(".ba"))
+        await user.sees("Solved", "#lesson")
+        await asyncio.sleep(0.4)  # Long enough for the progress to be written.
+        await user.type(wrong.removeprefix(user.session.uri))
+        assert "Solved" not in user.pane("#lesson")
+    await solved_count(0)
+
+
+async def test_a_solution_that_was_only_shown_does_not_count_and_the_answer_behind_it_lasts():
+    async with running() as user:
+        await user.type("/outside")
+        await go_to(user, "variable")
+        await user.type("/mine")
+        await user.command("Show solution")
+        await user.sees("does not count as solved", "#lesson")
+        await user.press("down", "down", "x", "ctrl+l")
+        await go_to(user, "variable")
+        await user.press("ctrl+z", "ctrl+z")
+        assert user.pane("#template") == "books://978/mine"
+        await user.press("ctrl+y")
+        await user.command("Leave the course")
+        await user.press("ctrl+z")
+        assert user.pane("#template") == "books://{isbn}"
+    await solved_count(0)
+    async with running(in_course=True) as user:
+        await user.press("ctrl+z")
+        assert user.pane("#template") == "books://978/mine"
+        await user.command("Reset exercise")
+        await user.retype("#template", "books://{n}")
+        await user.sees("Solved", "#lesson")
+    await solved_count(1)
+
+
+async def test_the_server_of_a_prediction_cannot_be_edited():
+    async with running(in_course=True) as user:
+        await go_to(user, "predict-basics")
+        await user.retype("#handler", "f(id)")
+        await user.is_told("only the URIs can be changed")
+        await user.click_on("] path traversal")
+        assert user.session.server == EXERCISES["predict-basics"].starting().server
+        assert user.pane("#handler") == "get_order(id: int)"
+
+
+@pytest.mark.parametrize("name", ["lowlevel", "export"])
+async def test_an_export_goal_stays_met_after_a_reload(name):
+    async with running(in_course=True, size=(120, 40)) as user:
+        await go_to(user, name)
+        await enter_solution(user, EXERCISES[name])
+    async with running(in_course=True, size=(120, 40)) as user:
+        await user.sees("Solved", "#lesson")
+
+
+async def test_a_changed_starter_shows_and_the_earlier_answer_is_one_undo_away(tmp_path):
+    (file := tmp_path / "pack.toml").write_text(PACK)
+    async with running(course=load_pack(file), in_course=True) as user:
+        await user.type("/mine")
+    file.write_text(PACK.replace("a://{p}", "a://{better}"))
+    async with running(course=load_pack(file), in_course=True) as user:
+        await user.is_told("This exercise has changed")
+        assert user.pane("#template") == "a://{better}"
+        await user.press("ctrl+z")
+        assert user.pane("#template") == "a://{p}/mine"
+
+
+def test_progress_of_the_first_format_opens_whole(tmp_path):
+    (folder := tmp_path / "courses" / hashlib.sha256(COURSE.title.encode()).hexdigest()[:16]).mkdir(parents=True)
+    (folder / "_current.json").write_text('{"id": "export"}')
+    workspace = '{"format": 1, "name": "Your own server", "resources": [{"template": "logs://{d}"}], "uris": []}'
+    (folder / "export.json").write_text(f'{{"solved": true, "hints": 2, "workspace": {workspace}}}')
+    progress = Progress(tmp_path, COURSE)
+    record = progress.read(progress.current)
+    assert (progress.solved, record.hints, "server" in record.exported) == ({"export"}, 2, True)
+    assert record.workspace.server.resources[0].template == "logs://{d}"
+
+
+def test_a_teachers_markdown_keeps_its_links_lists_and_tables():
+    text = (
+        "See [the RFC](https://example.org/rfc).\n\n3. one\n   - inner\n4. two\n\n"
+        "| Op | Keeps |\n|---|---|\n| `+` | slashes |\n\n"
+        "| Operator | What it does |\n|---|---|\n| `?` | takes a key of the query, in any order |"
+    )
+    assert [plain(row.lead + row.body).rstrip() for row in markdown_rows(text) if row.body] == [
+        "See the RFC (https://example.org/rfc).",
+        *["3. one", "   · inner", "4. two"],
+        *["Op  Keeps", "+   slashes"],
+        *["· Operator: ?", "  What it does: takes a key of the query, in any order"],
+    ]

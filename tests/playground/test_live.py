@@ -50,8 +50,8 @@ def target(request):
     )
 
 
-def survivors(processes):
-    _, alive = psutil.wait_procs(processes, timeout=8)
+def survivors(processes, seconds=8):
+    _, alive = psutil.wait_procs(processes, timeout=seconds)
     return [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
 
 
@@ -85,7 +85,7 @@ async def test_lists_completions_and_reads(target, folder):
         assert (folder / "reads.log").read_text().split() == ["orders://1001", "orders://abc"]
 
 
-@pytest.mark.parametrize(("fault", "message"), [("hang", "No reply within 1 seconds"), ("die", "✗ The ")])
+@pytest.mark.parametrize(("fault", "message"), [("hang", "No reply within 1 seconds"), ("die", "has gone")])
 async def test_a_server_that_hangs_or_dies(target, fault, message):
     before = set(psutil.Process().children(recursive=True))
     async with running(live=target) as user:
@@ -97,9 +97,11 @@ async def test_a_server_that_hangs_or_dies(target, fault, message):
         await user.sees(message, "#banner")
         over_stdio = target.address == SERVER
         assert ("out of cheese" in user.pane("#banner")) == (over_stdio and fault == "die")
-        started = set(psutil.Process().children(recursive=True)) - before if over_stdio else set()
-        assert len(started) == (3 if over_stdio and fault == "hang" else 0)
-    assert survivors(started) == []
+        started = set(psutil.Process().children(recursive=True)) - before
+        # A hung server has a child of its own. Over stdio there are also the keeper and the server itself.
+        assert len(started) == (0 if fault == "die" else 3 if over_stdio else 1)
+    # The app ends what it has started, and never a server that it only reached.
+    assert len(survivors(started, 8 if over_stdio else 0)) == (0 if over_stdio else len(started))
 
 
 async def test_a_server_that_prints_junk():
@@ -145,7 +147,8 @@ async def test_headers_are_never_shown_or_saved(url, private_state):
     saved = [file.read_text() for file in private_state.rglob("*.json")]
     assert any("fault://echo" in text for text in saved)
     assert not any("sesame" in text for text in saved)
-    assert "sesame" not in run("connect", url, "-H", "Bearer open-sesame").output
+    refused = run("connect", url, "-H", "Bearer open-sesame")
+    assert ("Write each header as" in refused.stderr, "sesame" in refused.output) == (True, False)
 
 
 def test_no_child_outlives_a_killed_app(folder):

@@ -46,3 +46,18 @@ def test_a_long_stream_shows_progress_on_a_terminal():
     command = f"yes x://a | {' '.join(COMMAND)} match 'x://{{a}}' --json | head -n 300000 >/dev/null"
     with Terminal(["sh", "-c", command]) as terminal:
         terminal.wait_for_output(" URIs")
+
+
+def test_ctrl_backspace_and_a_click_within_a_dialog():
+    with Terminal([*COMMAND, "x://{first}/{second}/end"]) as terminal:
+        terminal.wait_for_screen("x://{first}/{second}/end")
+        terminal.send("\x7f\b")
+        terminal.send("done\x1bOR")
+        terminal.wait_for_screen("Build a URI for x://{first}/{second}/done")
+        terminal.idle(0.3)
+        lines = terminal.screen().split("\n")
+        y = 2 + next(y for y, line in enumerate(lines) if "Build a URI" in line)
+        terminal.send(f"1\x1b[<0;60;{y + 1}M\x1b[<0;60;{y + 1}m")
+        terminal.idle(0.3)
+        terminal.send("2")
+        terminal.wait_for_screen("x://1/2/done")

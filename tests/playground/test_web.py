@@ -9,9 +9,9 @@ import pytest
 
 from engine import Router
 from playground.app.actions import available
-from playground.web.gate import Gate
+from playground.web.gate import Gate, normalised_public_url
 from playground.web.handout import pack_up, unpack
-from playground.web.server import FULL, IDLE, TAKEN_OVER
+from playground.web.workshop import FULL, IDLE, TAKEN_OVER
 from playground.workspace.sources import open_file
 from tests.support.served import browser_session, serving, visiting
 
@@ -30,9 +30,23 @@ async def handshake(session, served, **options):
 
 
 def test_a_token_is_needed_everywhere_but_on_loopback():
-    assert [Gate(host, None).token for host in ("127.0.0.1", "localhost", "::1")] == [None] * 3
-    tokens = {Gate(host, None).token for host in ("0.0.0.0", "::", "", "workshop.example")}
-    assert len(tokens) == 4 and None not in tokens
+    assert [Gate(host, None, "secret").token for host in ("127.0.0.1", "localhost", "::1")] == [None] * 3
+    assert {Gate(host, None, "secret").token for host in ("0.0.0.0", "::", "", "workshop.example")} == {"secret"}
+
+
+@pytest.mark.parametrize(
+    ("given", "origin"),
+    [
+        ("https://Workshop.Example:443/", "https://workshop.example"),
+        ("http://workshop.example:80/room/", "http://workshop.example"),
+        ("https://workshop.example:8443", "https://workshop.example:8443"),
+        ("https://bücher.example", "https://xn--bcher-kva.example"),
+    ],
+)
+def test_a_public_url_admits_the_origin_that_a_browser_sends(given, origin):
+    gate = Gate("127.0.0.1", normalised_public_url(given), "secret")
+    host = origin.partition("//")[2]
+    assert (gate.knows_host(host), gate.knows_origin(origin, host)) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +61,7 @@ def test_a_token_is_needed_everywhere_but_on_loopback():
     ],
 )
 def test_host_names(host, header, known):
-    assert Gate(host, None).knows_host(header) == known
+    assert Gate(host, None, "secret").knows_host(header) == known
 
 
 async def test_a_missing_token_a_foreign_origin_and_a_foreign_host_are_refused():
@@ -99,6 +113,49 @@ async def test_work_is_private_and_outlives_a_reload_and_an_idle_pause():
                 served.process.kill()
                 _, left = await asyncio.to_thread(psutil.wait_procs, children, 10)
                 assert [process for process in left if process.status() != psutil.STATUS_ZOMBIE] == []
+
+
+async def test_a_room_that_is_killed_comes_back_with_its_link_and_everyones_work():
+    arguments = ("x://{a}", "--public-url", "http://workshop.example")
+    async with browser_session() as ada, browser_session() as bob, browser_session() as cy:
+        with serving(*arguments) as first:
+            async with visiting(first, ada) as one, visiting(first, bob) as two, visiting(first, cy) as three:
+                await three.send("f5")
+                await three.sees("A first variable")
+                await three.send("\r")
+                await three.sees("1/22")
+                await three.send("\x7f\x7f\x7f{n}")
+                await three.sees("Solved")
+                for tab, text in ((one, "/ada"), (two, "/bob")):
+                    await tab.send(text)
+                    await tab.sees(f"x://{{a}}{text}")
+                children = first.children
+                first.process.kill()
+        await asyncio.to_thread(psutil.wait_procs, children, 10)
+
+        with serving(*arguments) as again:
+            assert (again.link, again.origin) == (first.link, first.origin)
+            assert await status(ada, again.origin) == 200
+            for session, work in ((ada, "x://{a}/ada"), (bob, "x://{a}/bob"), (cy, "Solved")):
+                async with visiting(again, session, work):
+                    pass
+            assert "the work of 3 visitors" in again.stop()
+
+        with serving(*arguments, "--fresh") as fresh:
+            assert fresh.token != first.token
+            async with ada.get(fresh.origin) as page:
+                assert (page.status, "started a new room" in await page.text()) == (403, True)
+            async with ada.get(fresh.origin, params={"token": fresh.token}) as page:
+                assert "data-new-room" in await page.text()
+            async with visiting(fresh, ada, "x://{a}") as tab:
+                assert b"ada" not in tab.output
+
+
+def test_an_old_link_does_not_open_another_source():
+    with serving("x://{a}", "--public-url", "http://workshop.example") as first:
+        port = first.origin.rpartition(":")[2]
+    with serving("y://{a}", "--public-url", "http://workshop.example", "--port", port) as other:
+        assert other.token != first.token
 
 
 async def test_no_action_of_the_served_app_reaches_the_host(tmp_path):

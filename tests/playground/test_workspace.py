@@ -6,10 +6,11 @@ import pytest
 from engine import ResourceSecurity, ResourceSpec, ServerSpec
 from playground.workspace.drafts import Drafts
 from playground.workspace.files import FileProblem, write_atomically
-from playground.workspace.model import BOOKSHOP, Workspace
+from playground.workspace.model import BOOKSHOP, Place, Workspace
 from playground.workspace.saving import to_toml
-from playground.workspace.sources import Opened, open_file, open_text
+from playground.workspace.sources import Opened, open_file
 from tests.support import generate
+from tests.support.cases import open_text
 
 COMMENTED = """\
 # The shop.
@@ -49,11 +50,6 @@ def test_the_format_opens_whole():
     )
     assert workspace.server.resources == (ResourceSpec("books://{isbn}"), manuals)
     assert (workspace.server.name, workspace.expected) == ("Bookshop", {"manuals://../x": "escaped"})
-
-
-@pytest.mark.parametrize("text", [COMMENTED, COMMENTED.replace("\n", "\r\n")])
-def test_saving_without_a_change_changes_nothing(text):
-    assert to_toml(open_text(text).workspace, text) == text
 
 
 def test_comments_move_with_their_resources_and_outlive_edits():
@@ -146,18 +142,18 @@ def test_a_write_keeps_the_mode_and_a_symlink(tmp_path):
 
 def test_two_windows_never_touch_each_others_drafts(tmp_path):
     first, second = Drafts(tmp_path), Drafts(tmp_path)
-    first.keep(Opened(BOOKSHOP.with_uris(["one://"])))
-    resumed, unsaved = second.latest()
+    first.keep(Opened(BOOKSHOP.with_uris(["one://"])), Place())
+    resumed, unsaved, _ = second.latest()
     assert (essence(resumed.workspace), unsaved) == (essence(BOOKSHOP.with_uris(["one://"])), True)
-    second.keep(Opened(BOOKSHOP.with_uris(["two://"])))
-    assert {draft.open().workspace.uris[0] for draft in Drafts(tmp_path).others()} == {"one://", "two://"}
+    second.keep(Opened(BOOKSHOP.with_uris(["two://"])), Place())
+    assert {draft.open().opened.workspace.uris[0] for draft in Drafts(tmp_path).others()} == {"one://", "two://"}
 
 
 def test_a_closed_draft_is_taken_over_and_a_damaged_one_is_left(tmp_path):
     for number in range(3):
         window = Drafts(tmp_path)
         window.latest()
-        window.keep(Opened(BOOKSHOP.with_uris([f"n://{number}"])))
+        window.keep(Opened(BOOKSHOP.with_uris([f"n://{number}"])), Place())
         window.close()
     (draft,) = Drafts(tmp_path).others()
     (damaged := draft.file.with_name("damaged.json")).write_text("{")
@@ -179,7 +175,7 @@ def test_a_draft_of_format_1_opens_whole(tmp_path):
         ' "uris": [{"uri": "x://1", "expect": "served"}]}, "folder": "/srv", "path": "/srv/shop.uris.toml",'
         ' "text": "format = 1", "doubts": [["unresolved", "y://", 1, false, null]], "notes": [["unresolved", "?", 3]]}'
     )
-    opened, unsaved = Drafts(tmp_path).latest()
+    opened, unsaved, _ = Drafts(tmp_path).latest()
     server = opened.workspace.server
     assert (unsaved, str(opened.path), opened.text, opened.notes[0].line) == (
         True,

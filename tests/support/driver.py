@@ -62,14 +62,36 @@ class User:
         self.app.post_message(events.Paste(text))
         await self.settle()
 
-    async def click(self, selector):
-        await self.pilot.click(selector, offset=(1, 0))
-
-    async def click_on(self, text):
-        await self.sees(text)
-        y, line = next((y, line) for y, line in enumerate(self.screen.split("\n")) if text in line)
-        await self.pilot.click(offset=(line.index(text), y))
+    async def _mouse(self, kind, x, y):
+        """Go through the app, which makes clicks of presses as it does for a real mouse; Pilot goes round it."""
+        self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, screen_x=x, screen_y=y))
         await self.settle()
+
+    async def click_at(self, x, y, times=1):
+        self.app._click_chain_last_offset = None
+        self.app.CLICK_CHAIN_TIME_THRESHOLD = 60
+        for _ in range(times):
+            await self._mouse(events.MouseDown, x, y)
+            await self._mouse(events.MouseUp, x, y)
+
+    async def drag(self, start, end):
+        await self._mouse(events.MouseDown, *start)
+        await self._mouse(events.MouseMove, *end)
+        await self._mouse(events.MouseUp, *end)
+
+    async def click(self, selector):
+        region = self.app.screen.query_one(selector).content_region
+        await self.click_at(region.x + 1, region.y)
+
+    async def place_of(self, text, selector=None):
+        await self.sees(text)
+        region = self.app.screen.query_one(selector).region if selector else self.app.screen.region
+        lines = list(enumerate(self.screen.split("\n")))[region.y : region.bottom]
+        y, line = next((y, line) for y, line in lines if text in line[region.x :])
+        return line.index(text, region.x), y
+
+    async def click_on(self, text, times=1, within=None):
+        await self.click_at(*await self.place_of(text, within), times)
 
     async def until(self, condition, seconds=15):
         for _ in range(seconds * 50):
@@ -96,7 +118,7 @@ class User:
 
 @asynccontextmanager
 async def running(opened=None, size=(120, 36), **start):
-    async with Playground(Start(opened, **start)).run_test(size=size) as pilot:
+    async with Playground(Start(opened, **start)).run_test(size=size, notifications=True, tooltips=True) as pilot:
         user = User(pilot)
         await user.settle()
         yield user

@@ -1,5 +1,6 @@
 """Runs an installed `uri-playground` in a real terminal, away from the checkout. Usage: installed.py EXECUTABLE."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,14 +10,17 @@ from benchmarks.terminal import Terminal
 
 executable = sys.argv[1]
 with tempfile.TemporaryDirectory() as away:
+    os.environ["URI_PLAYGROUND_STATE"] = away
     command = [executable, "manuals://{+path}", "manuals://..%2Fetc"]
-    with Terminal(command, env={"URI_PLAYGROUND_STATE": away}, cwd=away) as terminal:
+    with Terminal(command, cwd=away) as terminal:
         terminal.wait_for_screen("path traversal in path = ../etc")
         terminal.wait_for_screen("-32602")
     subprocess.run([executable, "learn", "--check"], cwd=away, check=True, stdout=subprocess.DEVNULL)
     with subprocess.Popen([executable, "serve", "--port", "0"], cwd=away, stdout=subprocess.PIPE, text=True) as server:
         try:
-            assert b"<title>uri-playground" in urlopen(server.stdout.readline().split()[-1]).read()
+            link = server.stdout.readline().split()[-1]
+            assert b"<title>uri-playground" in urlopen(link).read()
+            assert b"watchConnection" in urlopen(f"{link}scripts/page.js").read()
         finally:
             server.terminate()
 print("The installed app shows path traversal on ../etc and -32602.")

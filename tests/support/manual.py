@@ -65,6 +65,12 @@ TABLES = {
             ("problems of one kind that are listed for a resource", limits.PROBLEMS),
             ("resources", f"{limits.RESOURCES:,}"),
             ("URIs in a workspace; standard input has no limit", f"{limits.URIS:,}"),
+            ("a paste in a browser", f"{limits.SOURCE_BYTES / 1e6:g} MB"),
+            ("a visitor's drafts", limits.VISITOR_DRAFTS),
+            (
+                "visitors whose work a room keeps; then the longest absent is forgotten",
+                f"{limits.VISITORS_REMEMBERED:,}",
+            ),
         ],
     ),
 }

@@ -29,7 +29,8 @@ class Served:
     def stop(self):
         """Stop it, and give all that it and its visitors' processes printed."""
         self.process.terminate()
-        return self.process.communicate(timeout=20)[0]
+        self.process.wait(20)
+        return self.process.stdout.read()
 
 
 @contextmanager

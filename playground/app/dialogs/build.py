@@ -37,7 +37,9 @@ class BuildDialog(Dialog[None]):
                 lambda _: self._edited(),
                 placeholder="items, separated by commas"
                 if variable.explode
-                else "optional" * (variable.name in optional),
+                else "optional"
+                if variable.name in optional
+                else "",
             )
             for variable in resource.tree.variables
         }
@@ -50,9 +52,7 @@ class BuildDialog(Dialog[None]):
         ]
         values = VerticalScroll(*rows, id="values", can_focus=False)
         title = f"Build a URI for {clip(self._resource.spec.template, 60)}"
-        yield self.frame(
-            title, "Tab next · Enter adds it · Esc closes", values, self._preview, buttons(add="Add to the URIs")
-        )
+        yield self.frame(title, "Tab next · Enter adds it", values, self._preview, buttons(add="Add to the URIs"))
 
     def on_mount(self) -> None:
         self._show()
@@ -89,7 +89,9 @@ class BuildDialog(Dialog[None]):
         trace, back = self._session.router.explain(uri), template.match(uri)
         look = LOOKS[trace.outcome]
         lines: list[Line] = [uri_line(trace), [(f"{look.glyph} ", look.role), *verdict_line(trace)]]
-        if miss := explain_miss(template, uri):
+        if self._session.predicting:
+            lines = [[(uri, "")]]
+        elif miss := explain_miss(template, uri):
             lines.append([(f"! It does not match back: {miss.message}.", "warn")])
         elif back is not None and back != values:
             changes = [

@@ -1,6 +1,8 @@
 """The four forms of export, with a preview, copy and save."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import islice
 from typing import ClassVar
 
 from pygments.lexers.python import PythonLexer
@@ -10,12 +12,15 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Tab, Tabs
 
+from engine import Router
+from engine.analysis.server_lint import unguarded_paths
 from engine.export import FORMS, ExportError, export
 from engine.render.text import Row
-from playground.app import prompts
+from engine.security.sandbox import DiskFolder
+from engine.wording import clip
 from playground.app.dialogs.simple import Dialog, buttons
 from playground.app.files import Files
-from playground.app.panes.rows import RowsView
+from playground.app.panes.text import RowsView
 from playground.app.session import Session
 
 _PREVIEW_LINES = 400
@@ -40,7 +45,19 @@ def _highlighted(code: str) -> list[Row]:
         first, *others = text.split("\n")
         rows[-1].body.append((first, role))
         rows += [Row([], [(other, role)]) for other in others]
-    return rows + [Row([], [("… the rest is saved and copied too", "dim")])] * (len(lines) > _PREVIEW_LINES)
+    if len(lines) > _PREVIEW_LINES:
+        rows.append(Row([], [("… the rest is saved and copied too", "dim")]))
+    return rows
+
+
+def _warnings(router: Router) -> list[Row]:
+    return [
+        Row(
+            [("! ", "warn")],
+            [(f"{clip(router.spec.resources[each.position or 0].template, 60)}: {each.message}", "warn")],
+        )
+        for each in islice(unguarded_paths(router), 3)
+    ]
 
 
 class ExportDialog(Dialog[None]):
@@ -54,17 +71,18 @@ class ExportDialog(Dialog[None]):
         Binding("f2", "close"),
     ]
 
-    def __init__(self, session: Session, files: Files, on_seen: Callable[[str], None]) -> None:
+    def __init__(
+        self, session: Session, files: Files, on_seen: Callable[[str], None], copy: Callable[[str], None]
+    ) -> None:
         super().__init__(classes="tall")
-        self._session, self._files, self._on_seen = session, files, on_seen
+        self._files, self._on_seen, self._copy = files, on_seen, copy
+        self._router, self._uris = session.router, [uri for uri in session.workspace.uris if uri]
         self._tabs = Tabs(*(Tab(f"{n} {form.title}", id=name) for n, (name, form) in enumerate(FORMS.items(), 1)))
         self._preview = RowsView(id="code")
         self._code = ""
 
     def compose(self) -> ComposeResult:
-        yield self.frame(
-            "Export", "← → form · Esc closes", self._tabs, self._preview, buttons(copy="c Copy", save="s Save")
-        )
+        yield self.frame("Export", "← → form", self._tabs, self._preview, buttons(copy="c Copy", save="s Save"))
 
     def action_show(self, form: str) -> None:
         self._tabs.active = form
@@ -72,26 +90,28 @@ class ExportDialog(Dialog[None]):
     def action_step(self, by: int) -> None:
         (self._tabs.action_next_tab if by > 0 else self._tabs.action_previous_tab)()
 
+    def _written(self, form: str, folder: DiskFolder | None) -> str:
+        return export(self._router, form, self._uris, folder)
+
     def on_tabs_tab_activated(self) -> None:
-        session, form = self._session, self._tabs.active
+        form = self._tabs.active
         try:
-            self._code = export(session.router, form, [uri for uri in session.workspace.uris if uri])
+            self._code = self._written(form, None)
         except ExportError as error:
             self._code = ""
             self._preview.show([Row([], [(f"Nothing to export. {error}", "bad")])])
             return
-        self._preview.show(_highlighted(self._code))
+        self._preview.show([*_warnings(self._router), *_highlighted(self._code)])
         self._preview.scroll_home(animate=False)
         self._on_seen(form)
 
     def action_copy(self) -> None:
+        """Copy what is selected, or else all of the code."""
         if self._code:
-            self.app.copy_to_clipboard(self._code)
-            prompts.tell(
-                self, "Sent to the clipboard. If nothing pastes, your terminal does not allow that; save it instead."
-            )
+            self._copy(self.get_selected_text() or self._code)
 
     @work
     async def action_save(self) -> None:
         if self._code:
-            await self._files.save_export(FORMS[self._tabs.active].file_name, self._code)
+            form = self._tabs.active
+            await self._files.save_export(FORMS[form].file_name, partial(self._written, form))

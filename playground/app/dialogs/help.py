@@ -15,7 +15,7 @@ from engine.security.rules import RULES
 from engine.template.operators import OPERATORS
 from playground.app.actions import Action
 from playground.app.dialogs.simple import Dialog
-from playground.app.panes.rows import RowsView
+from playground.app.panes.text import RowsView
 
 
 def _section(title: str, text: str) -> Iterator[Row]:
@@ -38,7 +38,7 @@ def help_rows(actions: Sequence[Action]) -> Iterator[Row]:
     )
     for operator in OPERATORS.values():
         stops = f"; stops at {' '.join(operator.stops)}" if operator.stops else ""
-        star = f"; {{{operator.symbol}a*}} gives a list" * operator.explodes
+        star = f"; {{{operator.symbol}a*}} gives a list" if operator.explodes else ""
         yield _item(f"{{{operator.symbol}a}}", "var0 bold", (operator.summary + stops + star, ""))
         yield _item("", "", *_example(*operator.example))
     yield from _section(
@@ -63,7 +63,9 @@ def help_rows(actions: Sequence[Action]) -> Iterator[Row]:
     for look in LOOKS.values():
         yield _item(f"{look.glyph} {look.words}", look.role, (look.meaning, ""))
     yield from _section(
-        "Keys", "Tab or a click moves between panes; Space flips a switch. Ctrl+P has further commands."
+        "Keys",
+        "Tab or a click moves between panes; Space flips a switch. Drag over text to select it, and Ctrl+C copies it. "
+        "Ctrl+P has further commands.",
     )
     for action in actions:
         if action.key:
@@ -79,4 +81,4 @@ class HelpDialog(Dialog[None]):
         self._view.show(list(help_rows(actions)))
 
     def compose(self) -> ComposeResult:
-        yield self.frame("Help", "↑ ↓ scroll · Esc closes", self._view)
+        yield self.frame("Help", "↑ ↓ scroll", self._view)

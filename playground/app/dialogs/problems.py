@@ -8,14 +8,14 @@ from engine import Router
 from engine.analysis.check import check_server, check_uri
 from engine.analysis.diagnostic import Diagnostic, by_severity
 from engine.analysis.diagnostic_fixes import fixes_of
+from engine.analysis.fix import Fix
 from engine.render.template import diagnostic_row
 from engine.render.text import Line
 from engine.render.trace import fix_line
 from engine.wording import clip
-from playground.app import prompts
 from playground.app.advice import Question, ranked_fixes
 from playground.app.session import Session
-from playground.app.workbench import Workbench
+from playground.app.ui import Ui
 from playground.workspace.model import Workspace
 
 _MOST_LISTED = 200
@@ -39,12 +39,12 @@ def _go_to(session: Session, diagnostic: Diagnostic) -> None:
 
 
 def _options(
-    session: Session, question: Question, workspace: Workspace, fixing: bool
+    session: Session, question: Question, workspace: Workspace, apply: Callable[[Fix], None]
 ) -> list[tuple[Line, Callable[[], None]]]:
-    router = question.router
+    router, fixing = question.router, session.offers_fixes
     offered = ranked_fixes(question) if fixing else []
     options: list[tuple[Line, Callable[[], None]]] = [
-        ([("+ ", "good"), *fix_line(fix, router.spec)], partial(session.apply, fix)) for fix in offered
+        ([("+ ", "good"), *fix_line(fix, router.spec)], partial(apply, fix)) for fix in offered
     ]
     for diagnostic in sorted([*session.opened.notes, *_diagnostics(router, workspace)], key=by_severity)[:_MOST_LISTED]:
         lead, body = diagnostic_row(diagnostic)
@@ -59,18 +59,23 @@ def _options(
         for fix in fixes_of(router, diagnostic) if about_resource and fixing else ():
             if all(fix.effect != other.effect for other in offered):
                 offered.append(fix)
-                options.append(([("  + ", "good"), *fix_line(fix, router.spec)], partial(session.apply, fix)))
+                options.append(([("  + ", "good"), *fix_line(fix, router.spec)], partial(apply, fix)))
     return options
 
 
-async def pick_problem(screen: Workbench) -> None:
-    session = screen.session
+async def pick_problem(
+    session: Session, ui: Ui, apply: Callable[[Fix], None], still_wanted: Callable[[], bool]
+) -> None:
+    if session.predicting:
+        ui.tell("The problems would give the predictions away.")
+        return
     workspace, row = session.workspace, session.row
-    options = await asyncio.to_thread(_options, session, screen.question, workspace, screen.offers_fixes)
+    question = Question(session.router, session.position, session.trace())
+    options = await asyncio.to_thread(_options, session, question, workspace, apply)
     if not options:
-        prompts.tell(screen, "No problem was found.")
-    elif screen.is_active:
-        action = await prompts.choose(screen, "Problems, and fixes (+)" if screen.offers_fixes else "Problems", options)
+        ui.tell("No problem was found.")
+    elif still_wanted():
+        action = await ui.choose("Problems, and fixes (+)" if session.offers_fixes else "Problems", options)
         # A reload of the source may have come in between.
         if action and (session.workspace, session.row) == (workspace, row):
             action()

@@ -17,6 +17,7 @@ from playground.app.panes.field import Field
 from playground.app.styling import rich_text
 
 Result = TypeVar("Result")
+_CLOSE = "[@click=screen.close]Esc closes[/]"
 
 
 class Dialog(ModalScreen[Result | None]):
@@ -27,7 +28,8 @@ class Dialog(ModalScreen[Result | None]):
 
     def frame(self, title: str, keys: str, *children: Widget) -> Vertical:
         box = Vertical(*children)
-        box.border_title, box.border_subtitle = Content(visible(title)), Content(keys)
+        box.border_title = Content(visible(title))
+        box.border_subtitle = Content(f"{keys} · " if keys else "") + Content.from_markup(_CLOSE)
         return box
 
     def finish(self, result: Result | None = None) -> None:
@@ -39,7 +41,8 @@ class Dialog(ModalScreen[Result | None]):
         self.finish()
 
     def on_click(self, event: events.Click) -> None:
-        if self.children and not self.children[0].region.contains(*event.screen_offset):
+        """A click beside the frame closes it, unless it is the second half of the double click that opened it."""
+        if event.widget is self and event.chain == 1:
             self.finish()
 
 
@@ -48,6 +51,7 @@ def buttons(**labels: str) -> Horizontal:
     row = [Button(label, action=f"screen.{action}", compact=True) for action, label in labels.items()]
     for button in row:
         button.can_focus = False
+        button.active_effect_duration = 0  # Textual ignores a click while the last one's effect lasts.
     return Horizontal(*row, classes="buttons")
 
 
@@ -60,7 +64,7 @@ class ChoiceDialog(Dialog[int]):
         dark = self.app.current_theme.dark
         options = OptionList(*(Content.from_rich_text(rich_text(line, dark)) for line in self._lines))
         options.highlighted = self._start
-        yield self.frame(self._heading, "Enter chooses · Esc closes", options)
+        yield self.frame(self._heading, "Enter chooses", options)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.finish(event.option_index)
@@ -73,7 +77,7 @@ class TextDialog(Dialog[str]):
 
     def compose(self) -> ComposeResult:
         advice = Static(Content(visible(self._advice)), classes="advice")
-        yield self.frame(self._heading, "Enter accepts · Esc closes", advice, self._field, buttons(accept="OK"))
+        yield self.frame(self._heading, "Enter accepts", advice, self._field, buttons(accept="OK"))
 
     def action_accept(self) -> None:
         self.finish(self._field.value)
@@ -85,7 +89,7 @@ class TextDialog(Dialog[str]):
 class PasteDialog(Dialog[str]):
     def compose(self) -> ComposeResult:
         advice = "Paste a workspace or a server's source now, with your terminal's or browser's paste. It is never run."
-        yield self.frame("Paste", "Esc closes", Static(advice))
+        yield self.frame("Paste", "", Static(advice))
 
     def on_paste(self, event: events.Paste) -> None:
         self.finish(event.text)

@@ -15,6 +15,7 @@ from playground.app.actions import Action
 from playground.app.panes.rows import LinePainter
 from playground.app.session import Session
 from playground.app.styling import strips_of, width_of
+from playground.workspace.model import BOOKSHOP
 
 _SLICE = 0.001
 """Seconds of counting between looks at the keyboard."""
@@ -58,8 +59,13 @@ class Header(Bar):
         right: Line = [("counting…", "dim")] if self._totals is None else []
         if self._totals and not session.predicting:
             right = [(f"  {self._totals[o]:,} {look.words}", look.role) for o, look in LOOKS.items() if self._totals[o]]
-            right += [(f"  {self._totals['unmet']:,} not as pinned", "bad bold")] * bool(self._totals["unmet"])
-        notes = [path.name if path else "", chosen * (len(session.opened.servers) > 1), "edited" * session.dirty]
+            if unmet := self._totals["unmet"]:
+                right.append((f"  {unmet:,} not as pinned", "bad bold"))
+        notes = [path.name if path else "", chosen if len(session.opened.servers) > 1 else ""]
+        if session.dirty and session.mode != "course":
+            notes.append("edited")
+        elif session.server.resources is BOOKSHOP.server.resources:
+            notes.append("an example; ^E starts empty")
         left = [(clip(session.server.name, 60), "bold"), ("".join(f" · {note}" for note in notes if note), "dim")]
         if width_of(left + right) > width:
             left = [(clip(session.server.name, max(width - width_of(right), 2)), "bold")]

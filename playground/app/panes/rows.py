@@ -1,5 +1,6 @@
 """Views of rows that repaint only the lines that changed, and never ask for a new layout while typing."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -26,6 +27,7 @@ def set_title(pane: Widget, title: str) -> None:
 class LinePainter(ScrollView):
     """Holds the strips on screen, from `visible_strips`."""
 
+    ALLOW_SELECT = False
     virtual_size = Reactive(Size(0, 0), layout=False, repaint=False)
     _painted: Sequence[Strip] = ()
 
@@ -68,25 +70,8 @@ class LinePainter(ScrollView):
         self.repaint()
 
 
-class RowsView(LinePainter, can_focus=True):
-    """Rows, wrapped."""
-
-    _rows: Sequence[Row] = ()
-
-    def show(self, rows: Sequence[Row]) -> None:
-        if rows != self._rows:
-            self._rows = rows
-            self.repaint()
-
-    def visible_strips(self, top: int, size: Size) -> Sequence[Strip]:
-        base, dark = self.rich_style, self.dark
-        strips = [strip for row in self._rows for strip in strips_of(row, size.width, base, dark)]
-        self.set_line_count(len(strips))
-        return strips[min(top, max(len(strips) - size.height, 0)) :][: size.height]
-
-
 class RowList(LinePainter, can_focus=True):
-    """One line a row, with a cursor. Only the rows in view are ever made."""
+    """Rows with a cursor. Only the rows in view are ever made."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "step(-1)"),
@@ -99,6 +84,8 @@ class RowList(LinePainter, can_focus=True):
     ]
 
     cursor = 0
+    _row_at: Sequence[int] = ()
+    """The row to which each line belongs."""
 
     def row(self, index: int) -> Row:
         raise NotImplementedError
@@ -109,16 +96,21 @@ class RowList(LinePainter, can_focus=True):
     def action_activate(self) -> None:
         raise NotImplementedError
 
-    def show_rows(self, count: int, cursor: int) -> None:
-        self.set_line_count(count)
-        cursor = max(min(cursor, count - 1), 0)
+    def show_rows(self, row_at: Sequence[int], cursor: int) -> None:
+        self._row_at = row_at
+        self.set_line_count(len(row_at))
+        cursor = max(min(cursor, row_at[-1] if row_at else 0), 0)
         if cursor != self.cursor:
             self.cursor = cursor
             self._reveal()
         self.repaint()
 
+    def _lines_of(self, row: int) -> range:
+        return range(bisect_left(self._row_at, row), bisect_right(self._row_at, row))
+
     def _reveal(self) -> None:
-        self.scroll_to_region(Region(0, self.cursor, 1, 1), animate=False, force=True, immediate=True)
+        lines = self._lines_of(self.cursor)
+        self.scroll_to_region(Region(0, lines.start, 1, len(lines)), animate=False, force=True, immediate=True)
 
     def on_resize(self) -> None:
         self._reveal()
@@ -132,15 +124,19 @@ class RowList(LinePainter, can_focus=True):
     def visible_strips(self, top: int, size: Size) -> Sequence[Strip]:
         base, dark = self.rich_style, self.dark
         current = base + style_of("selected", dark) if self.has_focus else base
-        return [
-            strips_of(self.row(index), size.width, current if index == self.cursor else base, dark, wrap=False)[0]
-            for index in range(top, min(top + size.height, self.virtual_size.height))
-        ]
+        strips = []
+        for y in range(top, min(top + size.height, len(self._row_at))):
+            row = self._row_at[y]
+            lines = self._lines_of(row)
+            style = current if row == self.cursor else base
+            laid = strips_of(self.row(row), size.width, style, dark, wrap=len(lines) > 1)
+            strips.append(laid[y - lines.start] if y - lines.start < len(laid) else Strip.blank(size.width, style))
+        return strips
 
     def action_step(self, by: int) -> None:
-        self.move_to(max(min(self.cursor + by, self.virtual_size.height - 1), 0))
+        self.move_to(max(min(self.cursor + by, self._row_at[-1] if self._row_at else 0), 0))
 
     def index_under(self, event: events.MouseEvent) -> int | None:
         offset = event.get_content_offset(self)
-        index = offset.y + self.scroll_offset.y if offset is not None else self.virtual_size.height
-        return index if index < self.virtual_size.height else None
+        line = offset.y + self.scroll_offset.y if offset is not None else len(self._row_at)
+        return self._row_at[line] if line < len(self._row_at) else None

@@ -1,4 +1,4 @@
-"""The switches of the policy in force for the selected resource, and its root."""
+"""All that guards the selected resource, under headings that say how far each switch reaches."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ from textual import events
 
 from engine.render.text import Line, Row, variable_roles
 from engine.security.rules import RULES
-from playground.app.panes.rows import RowList, set_title
+from playground.app.panes.rows import RowList
 from playground.app.session import Session
 
 
@@ -19,53 +19,77 @@ class Switch(NamedTuple):
 
 
 class SecurityPane(RowList):
+    cursor = 1
+
     def __init__(self, session: Session, ask_for_root: Callable[[], object]) -> None:
         super().__init__(id="security", classes="pane")
+        self.border_title = "Security"
         self._session = session
         self._ask_for_root = ask_for_root
-        self._switches: list[Switch] = []
+        self._entries: list[Switch | str] = []
+        """Switches and headings."""
+
+    @property
+    def wanted_height(self) -> int:
+        return len(self._entries) + 2
 
     def show(self) -> None:
-        session, policy, spec = self._session, self._session.policy, self._session.spec
-        trace = session.trace()
-        fired = trace.violation if trace and trace.index == session.position else None
+        session, spec = self._session, self._session.spec
+        this_one = f"resource {session.position + 1}"
+        self._entries = [f"Rules of {this_one if spec.security else 'the whole server'}"]
+        self._entries += [*self._rules(), *self._exemptions()]
+        if session.resource:
+            own = spec._replace(security=None if spec.security else session.policy)
+            root = ("a root…", "dim") if spec.root is None else (spec.root, "bold")
+            self._entries += [
+                f"Only for {this_one}",
+                Switch(bool(spec.security), [("rules of its own", "")], partial(session.set_resource, own)),
+                Switch(spec.root is not None, [("safe_join onto ", ""), root], self._ask_for_root),
+            ]
+        self.styles.height = self.wanted_height
+        self.move_to(self.cursor)
+
+    def _rules(self) -> list[Switch]:
+        session, policy, trace = self._session, self._session.policy, self._session.trace()
+        fired = trace.rule if trace and trace.index == session.position else None
         switches = []
         for rule in RULES.values():
-            label = [(rule.title, ""), ("  ← fired" * (fired is not None and fired.rule is rule), "bad bold")]
             on = policy.enforces(rule)
-            switches.append(
-                Switch(on, label, partial(lambda r, o: session.set_policy(policy.with_rule(r, o)), rule, not on))
-            )
-        for name, role in variable_roles(
-            dict.fromkeys(session.resource.tree.names if session.resource else ())
-        ).items():
+            label = [(rule.title, ""), ("  ← fired" if rule.id == fired else "", "bad bold")]
+            switches.append(Switch(on, label, partial(session.set_policy, policy.with_rule(rule, not on))))
+        return switches
+
+    def _exemptions(self) -> list[Switch]:
+        """List each variable, and each exempt name that is none of them."""
+        session, policy = self._session, self._session.policy
+        roles = variable_roles(dict.fromkeys(session.resource.tree.names if session.resource else ()))
+        switches = []
+        for name in (*roles, *sorted(policy.exempt_params - set(roles))):
             on = name in policy.exempt_params
-            flip = partial(lambda n, o: session.set_policy(policy.with_exemption(n, o)), name, not on)
-            switches.append(Switch(on, [("exempt ", ""), (name, f"{role} bold")], flip))
-        if session.resource:
-            own = spec._replace(security=None if spec.security else policy)
-            switches.append(
-                Switch(bool(spec.security), [("this resource only", "")], partial(session.set_resource, own))
-            )
-            root = [("safe_join onto ", ""), ("a root…", "dim") if spec.root is None else (spec.root, "bold")]
-            switches.append(Switch(spec.root is not None, root, self._ask_for_root))
-        self._switches = switches
-        set_title(self, f"Security · {'this resource' if spec.security else 'whole server'}")
-        self.styles.height = len(switches) + 2
-        self.show_rows(len(switches), self.cursor)
+            label = [("exempt ", ""), (name, f"{roles.get(name, 'warn')} bold")]
+            if name not in roles:
+                label.append(("  not used here", "dim"))
+            switches.append(Switch(on, label, partial(session.set_policy, policy.with_exemption(name, not on))))
+        return switches
 
     def row(self, index: int) -> Row:
-        on, label, _ = self._switches[index]
+        if isinstance(entry := self._entries[index], str):
+            return Row([(" ", "")], [(entry, "dim")])
         pointer = "▸" if self.has_focus and index == self.cursor else " "
-        return Row([(pointer, "bold"), ("[x] ", "good") if on else ("[ ] ", "dim")], label)
+        return Row([(pointer, "bold"), ("[x] ", "good") if entry.on else ("[ ] ", "dim")], entry.label)
 
     def move_to(self, index: int) -> None:
-        self.show_rows(len(self._switches), index)
+        """Go to a switch, passing over a heading."""
+        index = min(index, len(self._entries) - 1)
+        if isinstance(self._entries[index], str):
+            index += -1 if 0 < index < self.cursor else 1
+        self.show_rows(range(len(self._entries)), index)
 
     def action_activate(self) -> None:
-        self._switches[self.cursor].flip()
+        if isinstance(entry := self._entries[self.cursor], Switch):
+            entry.flip()
 
     def on_click(self, event: events.Click) -> None:
-        if (index := self.index_under(event)) is not None:
+        if (index := self.index_under(event)) is not None and isinstance(self._entries[index], Switch):
             self.move_to(index)
             self.action_activate()

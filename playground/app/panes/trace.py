@@ -1,81 +1,90 @@
 """The selected URI's trace. What the client sees, and the fixes, stay in view however little room there is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from textual import events
-from textual.geometry import Size
-from textual.strip import Strip
+from textual.geometry import Offset, Size
 
-from engine.analysis.fix import Fix
+from engine.analysis.fix import Fix, default_fix
 from engine.render.text import Row
 from engine.render.trace import client_rows, fix_line, stage_rows
-from playground.app.panes.rows import LinePainter
+from playground.app.panes.text import Shown, TextPane
 from playground.app.session import Session
-from playground.app.styling import strips_of
 
 
-class TracePane(LinePainter, can_focus=True):
-    def __init__(self, session: Session) -> None:
+class TracePane(TextPane):
+    def __init__(self, session: Session, apply_fix: Callable[[Fix], None]) -> None:
         super().__init__(id="trace", classes="pane")
         self.border_title = "Trace"
-        self._session = session
-        self._shown: object = None
+        self._session, self._apply_fix = session, apply_fix
+        self._subject: object = None
         self._stages: Sequence[Row] = ()
         self._replies: Sequence[Row] = ()
         self._fixes: Sequence[Fix] = ()
-        self._fix_at: dict[int, Fix] = {}
+        self._fix_rows: Sequence[Row] = ()
         self._rewind = False
+        self._pressed_at: Offset | None = None
 
     def show(self, fixes: Sequence[Fix]) -> None:
         session = self._session
         trace, reply = session.trace(), session.replies.get(session.uri)
-        if self._shown != (shown := (trace, reply, session.uri)):
-            self._shown, self._rewind = shown, True
+        if self._subject != (subject := (trace, reply, session.uri)):
+            self._subject = subject
             hint = "Press F9 and say what you expect." if session.uri else "Type a URI above to trace it."
             self._stages = stage_rows(trace) if trace else [Row([], [(hint, "dim")])]
             self._replies = [*client_rows(trace), *(reply.rows(trace) if reply else ())] if trace else ()
         elif fixes == self._fixes:
             return
-        self._rewind |= fixes != self._fixes
+        self._rewind = True
         self._fixes = fixes
+        self._fix_rows = [self._fix_row(rank) for rank in range(len(fixes))]
         self.repaint()
 
     def _fix_row(self, rank: int) -> Row:
-        label = ("or (F10) ", "dim") if rank else ("F4 fix   ", "key bold")
+        if default_fix(self._fixes):
+            label = ("or (F10) ", "dim") if rank else ("F4 fix   ", "key bold")
+        else:
+            label = ("or       ", "dim") if rank else ("F4 picks ", "key bold")
         return Row([("+ ", "good"), label], fix_line(self._fixes[rank], self._session.server))
 
-    def visible_strips(self, top: int, size: Size) -> Sequence[Strip]:
-        def lay_out(row: Row, wrap: bool = True) -> list[Strip]:
-            return strips_of(row, size.width, base, dark, wrap=wrap)
+    def _pinned_lines(self, size: Size, room: int) -> list[Shown]:
+        """When cramped, each row is cut to a line; then those that fit, and the first fix, get their whole text."""
+        rows, first_fix = [*self._replies, *self._fix_rows], len(self._replies)
+        laid = [self.lay_out([row], size.width, wrap=False) for row in rows]
+        for at in sorted(range(len(rows)), key=lambda at: at != first_fix):
+            whole = self.lay_out([rows[at]], size.width)
+            if sum(map(len, laid)) - 1 + len(whole) <= room:
+                laid[at] = whole
+            elif at == first_fix:
+                laid[at] = whole[:3]
+        room = max(room, min(sum(map(len, laid[: first_fix + 1])), size.height * 2 // 3))
+        return [line for lines in laid for line in lines][:room]
 
-        base, dark = self.rich_style, self.dark
-        stages = [strip for row in self._stages for strip in lay_out(row)]
-        rows = [*((row, None) for row in self._replies), *((self._fix_row(n), f) for n, f in enumerate(self._fixes))]
-        # When cramped, each row is cut to a line; then as many as fit get their whole text back, the first fix always.
-        first, laid = len(self._replies), [lay_out(row, False) for row, _ in rows]
-        room = size.height - len(stages)
-        for at in sorted(range(len(rows)), key=lambda at: at != first):
-            whole = lay_out(rows[at][0])
-            fits = sum(map(len, laid)) - 1 + len(whole) <= room
-            laid[at] = whole if fits else whole[:3] if at == first else laid[at]
-        room = max(room, min(sum(map(len, laid[: first + 1])), size.height * 2 // 3))
-        pinned = [(strip, fix) for strips, (_, fix) in zip(laid, rows, strict=True) for strip in strips][:room]
-
+    def visible_lines(self, top: int, size: Size) -> Sequence[Shown]:
+        stages = self.lay_out(self._stages, size.width)
+        pinned = self._pinned_lines(size, size.height - len(stages))
         hidden = max(len(stages) + len(pinned) - size.height, 0)
         self.set_line_count(len(stages) + len(pinned))
         if self._rewind:
             # Where a stage failed it is the last; otherwise the first lines say most.
             trace = self._session.trace()
-            top, self._rewind = hidden if trace and trace.resource and (trace.error or trace.hazards) else 0, False
+            top = hidden if trace and trace.resource and (trace.error or trace.hazards) else 0
+            self._rewind = False
             self.scroll_to(y=top, animate=False)
-        in_view = stages[min(top, hidden) :][: size.height - len(pinned)]
-        self._fix_at = {y: fix for y, (_, fix) in enumerate(pinned, len(in_view)) if fix}
-        return in_view + [strip for strip, _ in pinned]
+        return stages[min(top, hidden) :][: size.height - len(pinned)] + pinned
 
     def on_resize(self) -> None:
         self._rewind = True
 
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._pressed_at = event.screen_offset if event.button == 1 else None
+
     def on_click(self, event: events.Click) -> None:
+        """A plain click applies a fix. Textual calls the end of a drag a click too."""
         offset = event.get_content_offset(self)
-        if offset is not None and event.chain == 1 and (fix := self._fix_at.get(offset.y)):
-            self._session.apply(fix)
+        if offset is None or offset.y >= len(self._shown) or event.chain > 1 or event.screen_offset != self._pressed_at:
+            return
+        for row, fix in zip(self._fix_rows, self._fixes, strict=True):
+            if row is self._shown[offset.y].row:
+                self._apply_fix(fix)
+                return

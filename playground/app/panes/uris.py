@@ -1,21 +1,22 @@
 """The URIs, one a line, each with its verdict. TextArea does the editing; only the lines in view are traced."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len
 from textual import events
-from textual.document._document import EditResult, Location
-from textual.document._edit import Edit
 from textual.geometry import Size
 from textual.strip import Strip
 from textual.widgets import TextArea
+from textual.widgets.text_area import Edit, EditResult, Location, Selection
 
-from engine import Trace, limits
+from engine import Trace
 from engine.render.text import Line, Mark, Row, paint, visible
 from engine.render.verdict import LOOKS, uri_marks, verdict_line
+from playground.app.keys import word_around
 from playground.app.panes.rows import LinePainter
 from playground.app.session import Session
 from playground.app.styling import strips_of, style_of, width_of
+from playground.workspace.pasted import Pasted, classify
 
 _GUTTER, _CRAMPED = 3, 60
 # A URI from a file may hold characters at which TextArea would split it; Unicode's noncharacters stand in for them.
@@ -25,8 +26,10 @@ _HIDE, _RESTORE = str.maketrans(_BREAKS, _STAND_INS), str.maketrans(_STAND_INS, 
 
 
 class UriList(TextArea, LinePainter):
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    ALLOW_SELECT = False
+
+    def __init__(self, session: Session, pass_on: Callable[[Pasted], None]) -> None:
+        self._session, self._pass_on = session, pass_on
         self._uris: Sequence[str] = ()
         self._has_stand_ins = False
         self._busy = False
@@ -63,26 +66,54 @@ class UriList(TextArea, LinePainter):
         return result
 
     def watch_selection(self) -> None:
-        if self._busy or not self.is_mounted:
+        if not self.is_mounted:
+            return
+        if self.has_focus:
+            self._session.note_cursor("uris", self.cursor_location[1])
+        if self._busy:
             return
         if self.cursor_location[0] != self._session.row:
             self._session.select_uri(self.cursor_location[0])
         self.repaint()
 
-    async def _on_paste(self, event: events.Paste) -> None:
+    def on_paste(self, event: events.Paste) -> None:
         event.stop()
         event.prevent_default()
-        text = event.text.removeprefix("\ufeff")
-        lines = text.splitlines()
-        if len(lines) + self.document.line_count > limits.URIS or max(map(len, lines), default=0) > limits.LINE_LENGTH:
-            limit = f"{limits.URIS:,} URIs of {limits.LINE_LENGTH:,} characters"
-            self.notify(f"Nothing was pasted: the limit is {limit}.", severity="error")
+        self._paste(event.text)
+
+    def action_paste(self) -> None:
+        self._paste(self.app.clipboard)
+
+    def _paste(self, text: str) -> None:
+        pasted = classify(text)
+        if pasted.kind not in ("line", "uris"):
+            self._pass_on(pasted)
             return
-        if len(lines) > 1:
-            row, column = self.selection.end
-            own_line = "\n" * (self.selection.is_empty and 0 < column == len(self.document[row]))
-            text = own_line + "\n".join(filter(None, map(str.strip, lines)))
-        self.move_cursor(self.replace(text, *self.selection).end_location)
+        if not self._session.has_room_for(pasted.lines):
+            return
+        row, column = self.selection.end
+        new = pasted.text if pasted.kind == "line" else "\n".join(pasted.lines)
+        whole_lines = pasted.kind == "uris" or text.endswith(("\n", "\r"))
+        if whole_lines and self.selection.is_empty and self.document[row]:
+            new = f"\n{new}" if column == len(self.document[row]) else f"{new}\n"
+        self.move_cursor(self.replace(new, *self.selection).end_location)
+
+    def on_click(self, event: events.Click) -> None:
+        row, column = self.cursor_location
+        if event.chain == 2:
+            start, end = word_around(self.document[row], column)
+            self.selection = Selection((row, start), (row, end))
+        elif event.chain > 2:
+            self.select_line(row)
+
+    def action_delete_right_word(self) -> None:
+        self.action_delete_word_right()
+
+    def action_to_start(self, select: bool = False) -> None:
+        self.move_cursor(self.document.start, select=select)
+
+    def action_to_end(self, select: bool = False) -> None:
+        self.move_cursor(self.document.end, select=select)
 
     def action_cursor_up(self, select: bool = False) -> None:
         if self.cursor_location[0] == 0 and not select:
@@ -105,9 +136,10 @@ class UriList(TextArea, LinePainter):
 
     def get_target_document_location(self, event: events.MouseEvent) -> Location:
         row, column = super().get_target_document_location(event)
-        return self.clamp_visitable((row, column + self._window * (row == self.cursor_location[0])))
+        return self.clamp_visitable((row, column + self._window if row == self.cursor_location[0] else column))
 
     def on_focus(self) -> None:
+        self._session.note_cursor("uris", self.cursor_location[1])
         self.call_next(self.repaint)
 
     def on_blur(self) -> None:
@@ -140,7 +172,8 @@ class UriList(TextArea, LinePainter):
                 start += 1
             self._window = start
         text = paint(uri + " ", marks, (start, start + space + editing))
-        text.append(("…" * (len(uri) > start + space), "dim"))
+        if len(uri) > start + space:
+            text.append(("…", "dim"))
         text.append((" " * max(column - width_of(text), 1), ""))
         glyph, _, role, _ = LOOKS[trace.outcome] if trace else (" ", "", "", "")
         lead = [("▸" if row == self._session.row else " ", "bold"), (glyph + " ", f"{role} bold")]
@@ -154,8 +187,9 @@ class UriList(TextArea, LinePainter):
 
     def _verdict(self, uri: str, trace: Trace | None, editing: bool, brief: bool) -> Line:
         if trace is None:
-            hint = "F9 to predict" if uri else "type or paste a URI" * (editing or len(self._uris) < 2)
-            return [(hint, "dim")]
+            if uri:
+                return [("F9 to predict", "dim")]
+            return [("type or paste a URI", "dim")] if editing or len(self._uris) < 2 else []
         line = verdict_line(trace, brief=brief)
         if expected := self._session.workspace.expected.get(uri):
             held = expected == trace.outcome
