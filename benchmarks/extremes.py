@@ -7,8 +7,8 @@ from benchmarks.row import Row, duration
 from engine import ResourceSpec, Router, ServerSpec, limits
 from engine.analysis.check import check_server
 from engine.analysis.diagnostic_fixes import fixes_of
+from engine.render.report import report
 from engine.render.trace import trace_rows
-from engine.routing.report import report
 
 Case = tuple[list[ResourceSpec], str]
 

@@ -1,13 +1,15 @@
 """Predicts, and explains, what the MCP Python SDK does with a resource URI."""
 
-from engine.handlers.signature import Context, InvalidSignature
-from engine.routing.router import ReadError, Router
-from engine.routing.spec import ResourceSpec, ServerSpec
-from engine.routing.trace import Trace
-from engine.security.rules import ResourceSecurity, contains_path_traversal, is_absolute_path
+from engine.api.router import ReadError, Router
+from engine.api.template import UriTemplate
+from engine.api.trace import Trace
+from engine.handlers.context import Context
+from engine.handlers.signature import InvalidSignature
+from engine.model.policy import ResourceSecurity, contains_path_traversal, is_absolute_path
+from engine.model.spec import ResourceSpec, ServerSpec
 from engine.security.sandbox import PathEscapeError, safe_join
 from engine.template.syntax import Variable
-from engine.template.uri_template import InvalidUriTemplate, UriTemplate
+from engine.template.uri_template import InvalidUriTemplate
 
 __all__ = [
     "Context",

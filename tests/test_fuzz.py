@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from engine import Router, ServerSpec
 from engine.analysis.check import check_server, check_uri
-from engine.analysis.codes import CODES
 from engine.analysis.diagnostic_fixes import fixes_of
 from engine.export import FORMS, ExportError, export
+from engine.model.codes import CODES
+from engine.render.report import report
 from engine.render.template import tree_rows
 from engine.render.text import plain
 from engine.render.trace import fix_rows, trace_rows
 from engine.render.verdict import verdict_line
-from engine.routing.report import report
 from playground.app.actions import ACTIONS
 from playground.workspace.drafts import Drafts
 from playground.workspace.files import FileProblem

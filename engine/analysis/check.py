@@ -1,15 +1,15 @@
 """All the diagnostics of a resource, a server or a URI."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from engine import limits
 from engine.analysis.conversion_lint import conversion_problems
-from engine.analysis.diagnostic import Diagnostic, by_severity
 from engine.analysis.server_lint import unguarded_paths, unused_exemptions
 from engine.analysis.shadowing import shadowing
 from engine.analysis.template_lint import template_problems
 from engine.analysis.uri_lint import uri_problems
-from engine.problems import Problem
+from engine.model.diagnostic import Diagnostic, by_severity
+from engine.model.problems import Problem
 from engine.routing.resource import Resource
 from engine.routing.router import Router
 from engine.routing.trace import Trace
@@ -73,3 +73,9 @@ def check_uri(trace: Trace, expected: str | None = None) -> list[Diagnostic]:
             ),
         )
     return [Diagnostic(*problem, trace.index, uri=trace.uri) for problem in problems]
+
+
+def check_workspace(router: Router, uris: Iterable[str], expected: Mapping[str, str]) -> list[Diagnostic]:
+    """Check a server, and each of its URIs with the outcome that is pinned to it."""
+    traces = (router.explain(uri) for uri in dict.fromkeys(uris) if uri)
+    return [*check_server(router), *(each for trace in traces for each in check_uri(trace, expected.get(trace.uri)))]

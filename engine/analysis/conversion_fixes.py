@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from engine.analysis.conversion_lint import choices
-from engine.analysis.fix import Fix
 from engine.analysis.guess import Guess, has_item, is_given, items_of, tried
 from engine.analysis.repairs import as_text, with_parameter
 from engine.analysis.template_rewrites import splice
 from engine.handlers.handler import Parameter
-from engine.problems import Span
+from engine.model.fix import Fix
+from engine.model.problems import Span
 from engine.routing.resource import Resource
 from engine.routing.trace import Trace
 from engine.template.encoding import decode, encode_value

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from engine.handlers.handler import EMPTY, ConversionError, Handler, Kind, Parameter
-from engine.problems import Problem
+from engine.model.problems import Problem
 from engine.routing.resource import Resource
 from engine.template.syntax import Variable
 

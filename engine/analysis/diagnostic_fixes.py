@@ -1,11 +1,12 @@
 """The checked fixes of a diagnostic."""
 
-from engine.analysis.diagnostic import Diagnostic
-from engine.analysis.fix import Fix
+from engine.analysis.read_fixes import fixes_for
 from engine.analysis.repairs import repairs
 from engine.analysis.server_lint import first_rooted
 from engine.analysis.shadowing import sample_uri
-from engine.problems import Problem
+from engine.model.diagnostic import Diagnostic
+from engine.model.fix import Fix
+from engine.model.problems import Problem
 from engine.routing.router import Router
 from engine.routing.table import Table
 from engine.wording import clip
@@ -14,7 +15,7 @@ from engine.wording import clip
 def fixes_of(router: Router, diagnostic: Diagnostic) -> list[Fix]:
     position, rival, uri = diagnostic.position, diagnostic.rival, diagnostic.uri
     if diagnostic.field == "uri" and uri is not None:
-        return [fix for fix in router.explain(uri).fixes if fix.uri or diagnostic.code == "expectation"]
+        return [fix for fix in fixes_for(router.explain(uri)) if fix.uri or diagnostic.code == "expectation"]
     if position is None:
         return []
     resource = router.resources[position]

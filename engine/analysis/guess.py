@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from engine.analysis.fix import Fix
+from engine.model.fix import Fix
+from engine.routing.router import Router
 from engine.routing.trace import Trace
 from engine.wording import listed, quoted
 
@@ -47,6 +48,7 @@ def _ignored(trace: Trace) -> list[str]:
 def tried(trace: Trace, guess: Guess) -> Fix | None:
     """Give the fix if it gets the URI served and keeps its promise, saying what of the URI it leaves unused."""
     fix, router = guess.fix, trace.router
+    assert isinstance(router, Router)
     if fix.resource is not None or fix.move_to is not None:
         router = router.edited(fix.apply(router.spec))
     after = router.explain(trace.uri if fix.uri is None else fix.uri)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from engine.analysis.fix import Fix
 from engine.analysis.guess import Guess, Promise, holds_text, is_given
 from engine.analysis.repairs import registrable
 from engine.analysis.template_rewrites import splice, with_operator, with_query_keys
 from engine.handlers.registration import why_impossible
+from engine.model.fix import Fix
 from engine.routing.trace import NearMiss, Trace
 from engine.template.matcher import stops_of
 from engine.wording import listed, quoted

@@ -5,7 +5,6 @@ from itertools import islice
 
 from engine.analysis.check import resource_problems
 from engine.analysis.conversion_fixes import for_conversion
-from engine.analysis.fix import Fix
 from engine.analysis.guess import Guess, is_given, tried
 from engine.analysis.miss_fixes import for_miss
 from engine.analysis.repairs import repairs
@@ -13,6 +12,7 @@ from engine.analysis.security_fixes import climbs_out, exemptions, safer_reads
 from engine.analysis.shadowing import is_narrower
 from engine.analysis.template_rewrites import splice
 from engine.analysis.uri_lint import EXPRESSION, misspelt_keys
+from engine.model.fix import Fix
 from engine.routing.resource import Resource
 from engine.routing.trace import Trace
 from engine.wording import clip

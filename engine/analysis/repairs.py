@@ -13,9 +13,9 @@ from engine.analysis.template_rewrites import TEMPLATE_REWRITES, with_query_keys
 from engine.handlers.derive import default_parameters, derive, rewrite, with_default
 from engine.handlers.handler import EMPTY, Handler, Kind, Parameter
 from engine.handlers.registration import why_impossible
-from engine.problems import Problem
+from engine.model.problems import Problem
+from engine.model.spec import ResourceSpec
 from engine.routing.resource import Resource, compile_resource
-from engine.routing.spec import ResourceSpec
 from engine.wording import listed
 
 _MOST_STEPS = 6

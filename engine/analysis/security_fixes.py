@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from engine.analysis.fix import Fix
 from engine.analysis.template_rewrites import expression_at, splice
+from engine.model.fix import Fix
+from engine.model.policy import RULES, contains_path_traversal
 from engine.routing.resource import Resource
 from engine.routing.trace import Trace
-from engine.security.rules import RULES, contains_path_traversal
 from engine.template.encoding import decode, encode_value
 from engine.wording import listed, quoted
 

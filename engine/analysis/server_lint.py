@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.analysis.diagnostic import Diagnostic
+from engine.model.diagnostic import Diagnostic
 from engine.routing.resource import Resource
 from engine.routing.router import Router
 from engine.template.syntax import Slot
@@ -18,7 +18,7 @@ def _slash_keeper(resource: Resource) -> Slot | None:
 
 
 def first_rooted(router: Router) -> Resource | None:
-    return next((each for each in router.resources if each.spec.root is not None and each.tree.path_slots), None)
+    return next((each for each in router.resources if each.root is not None), None)
 
 
 def unguarded_paths(router: Router) -> Iterator[Diagnostic]:

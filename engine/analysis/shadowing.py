@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import islice
 
 from engine.analysis.automaton import TooHard, common_uri, exclusive_uri
-from engine.analysis.diagnostic import Diagnostic
 from engine.analysis.rivals import possible_rivals
+from engine.model.diagnostic import Diagnostic
 from engine.routing.resource import Resource
 from engine.routing.router import Router
 from engine.template.uri_template import UriTemplate

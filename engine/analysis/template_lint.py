@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from engine.problems import Problem
+from engine.model.problems import Problem
 from engine.routing.resource import Resource
 from engine.template.encoding import encode_literal
 from engine.template.syntax import Text, Tree
@@ -40,7 +40,7 @@ def template_problems(resource: Resource) -> Iterator[Problem]:
             None,
             "security",
         )
-    if resource.spec.root is not None and not tree.path_slots:
+    if resource.spec.root is not None and resource.root is None:
         yield Problem("unused-root", "The root has no effect: only path variables are joined onto it.")
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.analysis.template_lint import PLACEHOLDER
 from engine.handlers.registration import why_impossible
-from engine.problems import Span
+from engine.model.problems import Span
 from engine.routing.resource import Resource
 from engine.template.syntax import Expression, Slot, Tree
 from engine.wording import clip

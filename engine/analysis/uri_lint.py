@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from engine.problems import Problem
+from engine.model.problems import Problem
 from engine.routing.trace import Trace
 from engine.template.captures import QueryKey
 from engine.template.encoding import decode

@@ -7,8 +7,8 @@ from engine.export.decorated import server_file, snippet
 from engine.export.handlers import ExportError
 from engine.export.lowlevel import lowlevel_file
 from engine.export.pytest_file import pytest_file
+from engine.model.folder import DiskFolder
 from engine.routing.router import Router
-from engine.security.sandbox import DiskFolder
 
 __all__ = ["FORMS", "ExportError", "export"]
 

@@ -2,9 +2,9 @@
 
 from engine.export.handlers import HandlerWriter
 from engine.export.module import Module, bracketed
+from engine.model.policy import STRICT, ResourceSecurity
 from engine.python_text import literal
 from engine.routing.router import Router
-from engine.security.rules import STRICT, ResourceSecurity
 
 _PACKAGE = "mcp.server.mcpserver"
 

@@ -8,16 +8,14 @@ from typing import NamedTuple
 from engine.export.module import Module, bracketed
 from engine.export.signatures import SignatureWriter
 from engine.handlers.enums import enum_sources
-from engine.handlers.handler import EMPTY, Handler, Kind, Opaque, Parameter, parameter_texts
+from engine.handlers.handler import Handler, Opaque, Parameter, parameter_texts
 from engine.handlers.known import CONTEXT
 from engine.python_text import literal
 from engine.routing.resource import Resource, compile_resource
 from engine.routing.router import Router
-from engine.security.sandbox import is_segment_list, item_separator, path_parts
-from engine.template.syntax import Tree, Variable
+from engine.security.join_arguments import join_arguments
 from engine.wording import clip
 
-_PLAIN_TEXT = re.compile(r"[\w.,;=:@+~ -]*", re.ASCII)
 _SPECIAL_NAME = re.compile(r"test|pytest|(?:set_?up|tear_?down)(?:$|_?module|_function)|__", re.IGNORECASE)
 """Names to which pytest or Python itself gives a meaning in a module."""
 
@@ -31,46 +29,6 @@ class Function(NamedTuple):
     name: str
     is_async: bool
     code: str
-
-
-def _received(parameter: Parameter) -> str:
-    """Write the value that a parameter's variable gives. `**kwargs` gets it under its own name."""
-    name = parameter.name
-    return f"{name}['{name}']" if parameter.kind is Kind.VAR_KEYWORD else name
-
-
-def join_arguments(tree: Tree, handler: Handler) -> list[str]:
-    """Write what a handler with a root passes to `safe_join`, as `path_arguments` predicts it."""
-
-    def is_text(variable: Variable) -> bool:
-        return handler.by_name[variable.name].annotation in (EMPTY, list[str] if variable.explode else str)
-
-    def value(variable: Variable) -> str:
-        return _received(handler.by_name[variable.name])
-
-    def text(name: str) -> str:
-        return f'f"{{{name}!s}}"' if "str" in handler.by_name else f"str({name})"
-
-    def items(variable: Variable) -> str:
-        return value(variable) if is_text(variable) else f"[{text('item')} for item in {value(variable)}]"
-
-    def piece(each: str | Variable) -> str:
-        if isinstance(each, str):
-            return literal(each)
-        if each.explode:
-            return f'"{item_separator(each)}".join({items(each)})'
-        return value(each) if is_text(each) else text(value(each))
-
-    arguments = []
-    for part in path_parts(tree):
-        simple = all(_PLAIN_TEXT.fullmatch(p) if isinstance(p, str) else is_text(p) and not p.explode for p in part)
-        if is_segment_list(part) and isinstance(part[0], Variable):
-            arguments.append(f"*{items(part[0])}")
-        elif simple and len(part) > 1:
-            arguments.append('f"' + "".join(p if isinstance(p, str) else f"{{{value(p)}}}" for p in part) + '"')
-        else:
-            arguments.append(" + ".join(map(piece, part)))
-    return arguments
 
 
 class HandlerWriter:
@@ -132,13 +90,13 @@ class HandlerWriter:
         name = self.module.claim(f"read_{handler.name}" if _SPECIAL_NAME.match(handler.name) else handler.name)
         opening = f"{'async ' * handler.is_async}def {name}("
         lines = [bracketed(opening, parameter_texts(parameters), ") -> dict[str, object]:")]
-        result = [f'"{p.name}": {_received(p)}' for p in parameters if p.name != handler.context]
-        if resource.spec.root is not None and resource.tree.path_slots:
+        result = [f'"{p.name}": {p.received}' for p in parameters if p.name != handler.context]
+        if (root := resource.root) is not None:
             local = "file"
             while local in handler.by_name:
                 local += "_path"
             join = self.module.use("mcp.shared.path_security", "safe_join", self._parameters)
-            arguments = [self._root(resource.spec.root), *join_arguments(resource.tree, handler)]
+            arguments = [self._root(root), *join_arguments(resource.tree, handler)]
             lines.append(bracketed(f"{local} = {join}(", arguments, ")", "    "))
             result.append(f'"{local}": {local}')
         lines.append(bracketed("return {", result, "}", "    "))

@@ -7,8 +7,8 @@ from typing import Any
 from engine.export.decorated import server_blocks
 from engine.export.handlers import ExportError, HandlerWriter
 from engine.export.module import Module, bracketed
+from engine.handlers.values import jsonable
 from engine.python_text import literal
-from engine.routing.report import jsonable
 from engine.routing.router import Router
 from engine.routing.trace import Trace
 
@@ -51,7 +51,7 @@ def _parametrized(module: Module, names: str, rows: list[str], function: str) ->
 
 
 def pytest_file(router: Router, uris: Sequence[str]) -> str:
-    traces = [trace for trace in router.explain_all(dict.fromkeys(uris)) if not trace.unknown]
+    traces = [trace for trace in map(router.explain, dict.fromkeys(uris)) if not trace.unknown]
     writer = HandlerWriter(router, ["mcp", "read", "test_served", "test_refused"])
     if not traces:
         raise ExportError("There is no URI to test; add one first.")

@@ -6,7 +6,7 @@ from typing import Any, Union
 
 from engine import limits
 from engine.handlers.enums import Enums
-from engine.handlers.known import CONTEXT, known_name, look_up
+from engine.handlers.known import known_name, look_up
 from engine.python_text import deeper_than, dotted_name, subscripts, unparse, unquoted
 
 
@@ -17,31 +17,18 @@ class Unknown(Exception):
         super().__init__(unparse(node))
 
 
-def _form(node: ast.expr) -> str:
+def type_form(node: ast.expr) -> str:
     return known_name(node.value) if isinstance(node, ast.Subscript) else ""
 
 
-def _inner(node: ast.expr) -> ast.expr | None:
+def inner_annotation(node: ast.expr) -> ast.expr | None:
     inner = unquoted(node)
     return None if inner is None or deeper_than(inner, limits.NESTING) else inner
 
 
-def is_context(node: ast.expr) -> bool:
-    """Tell whether the SDK would inject its Context here."""
-    if inner := _inner(node):
-        return is_context(inner)
-    if isinstance(node, ast.BinOp):
-        return is_context(node.left) or is_context(node.right)
-    if not isinstance(node, ast.Subscript):
-        return look_up(node) is CONTEXT
-    if _form(node) in ("Optional", "Union"):
-        return any(map(is_context, subscripts(node)))
-    return any(map(is_context, subscripts(node)[:1])) if _form(node) == "Annotated" else _form(node) == "Context"
-
-
 def build_annotation(node: ast.expr, enums: Enums) -> Any:
     """Build a parameter's type, which may be quoted as a whole."""
-    return build_type(_inner(node) or node, enums)
+    return build_type(inner_annotation(node) or node, enums)
 
 
 def _build_quoted(node: ast.expr, enums: Enums) -> Any:
@@ -60,14 +47,14 @@ def build_type(node: ast.expr, enums: Enums) -> Any:
     match node:
         case ast.Constant(None):
             return None
-        case ast.Constant(str()) if inner := _inner(node):
+        case ast.Constant(str()) if inner := inner_annotation(node):
             return _build_quoted(inner, enums)
         case ast.BinOp(left, ast.BitOr(), right):
             if any(map(unquoted, (left, right))):
                 raise Unknown(node)
             return Union[build_type(left, enums), build_type(right, enums)]  # noqa: UP007  `None | None` is an error.
         case ast.Subscript(generic):
-            arguments = _type_arguments(_form(node), subscripts(node), enums)
+            arguments = _type_arguments(type_form(node), subscripts(node), enums)
             return build_type(generic, enums)[arguments[0] if len(arguments) == 1 else tuple(arguments)]
         case ast.Call(function) if (known := look_up(function)) and known.name.startswith("con"):
             return build_value(node, enums)
@@ -80,7 +67,7 @@ def build_type(node: ast.expr, enums: Enums) -> Any:
 
 def _type_arguments(form: str, nodes: list[ast.expr], enums: Enums) -> list[Any]:
     if form == "Literal":
-        return [build_type(n, enums) if _form(n) == "Literal" else build_value(n, enums) for n in nodes]
+        return [build_type(n, enums) if type_form(n) == "Literal" else build_value(n, enums) for n in nodes]
     if form == "Annotated":
         return [*(build_type(n, enums) for n in nodes[:1]), *(build_value(n, enums) for n in nodes[1:])]
     return [... if isinstance(n, ast.Constant) and n.value is ... else build_type(n, enums) for n in nodes]

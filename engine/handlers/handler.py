@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from engine.problems import Span
+from engine.model.problems import Span
 from engine.wording import clip
 
 EMPTY: Any = inspect.Parameter.empty
@@ -37,6 +37,11 @@ class Parameter(NamedTuple):
     unknown: str = ""
     """The part of its annotation or constraints that is not known."""
     span: Span | None = None
+
+    @property
+    def received(self) -> str:
+        """The code for the value of the variable with its name. `**kwargs` has it under that name."""
+        return f"{self.name}['{self.name}']" if self.kind is Kind.VAR_KEYWORD else self.name
 
     def __str__(self) -> str:
         stars = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}.get(self.kind, "")

@@ -1,15 +1,14 @@
 """What `@mcp.resource` refuses when the decorator runs."""
 
 import keyword
-import sys
 from collections.abc import Iterator
 
-from engine.handlers.handler import EMPTY, Handler, Parameter
-from engine.problems import Problem
+from engine.handlers.context import possible_context
+from engine.handlers.handler import EMPTY, Handler
+from engine.model.problems import Problem
 from engine.template.syntax import Tree
 from engine.wording import clip, listed
 
-_NO_CONTEXT_FROM = {*sys.stdlib_module_names, "mcp", "pydantic"}
 _RESERVED_BY_PYDANTIC = ("model_config", "model_dump_one_level")
 
 
@@ -29,14 +28,6 @@ def name_problems(tree: Tree) -> Iterator[Problem]:
         if reason := why_impossible(slot.variable.name):
             message = f"A template may name {clip(slot.variable.name)}, but no handler can: {reason}."
             yield Problem("impossible-name", message, slot.span)
-
-
-def possible_context(tree: Tree, handler: Handler) -> Parameter | None:
-    """Find a parameter outside the template whose unknown annotation may well be a Context."""
-    if handler.context or not tree.slots:
-        return None
-    extra = (p for p in handler.unknowns if p.name not in tree.names)
-    return next((p for p in extra if p.unknown.rpartition(".")[0].partition(".")[0] not in _NO_CONTEXT_FROM), None)
 
 
 def handler_problems(tree: Tree, handler: Handler) -> Iterator[Problem]:

@@ -10,11 +10,12 @@ from functools import lru_cache
 from typing import Any
 
 from engine import limits
-from engine.handlers.annotations import Unknown, build_annotation, build_value, is_context
+from engine.handlers.annotations import Unknown, build_annotation, build_value
+from engine.handlers.context import is_context, names_context
 from engine.handlers.enums import Enums, read_enums
 from engine.handlers.handler import EMPTY, Handler, Kind, Opaque, Parameter
 from engine.handlers.known import look_up
-from engine.problems import Span
+from engine.model.problems import Span
 from engine.python_text import UnreadablePython, deeper_than, dotted_name, parse_python, unparse
 from engine.wording import clip
 
@@ -30,10 +31,6 @@ class InvalidSignature(ValueError):
     def __init__(self, message: str, span: Span | None = None) -> None:
         super().__init__(message)
         self.span = span
-
-
-class Context:
-    """Marks the parameter that receives `Router.read`'s `context`. The SDK's own Context is recognised too."""
 
 
 @lru_cache(maxsize=256)
@@ -95,7 +92,7 @@ def arguments_of(node: ast.arguments) -> Iterator[tuple[ast.arg, Kind, ast.expr 
 
 def _parameter(argument: ast.arg, kind: Kind, default_node: ast.expr | None, enums: Enums) -> Parameter:
     annotation, default, unknown = EMPTY, EMPTY, ""
-    context = argument.annotation is not None and is_context(argument.annotation)
+    context = argument.annotation is not None and names_context(argument.annotation)
     if argument.annotation and not context:
         try:
             annotation = build_annotation(argument.annotation, enums)
@@ -130,9 +127,7 @@ def inspect_function(function: Callable[..., Any]) -> Handler:
         annotation = hints.get(p.name, p.annotation)
         written = "" if annotation is EMPTY else inspect.formatannotation(annotation)
         default = "" if p.default is EMPTY else repr(p.default)
-        parameters.append(
-            Parameter(p.name, p.kind, annotation, p.default, written, default, _takes_context(annotation))
-        )
+        parameters.append(Parameter(p.name, p.kind, annotation, p.default, written, default, is_context(annotation)))
     handler = Handler(function.__name__, tuple(parameters), inspect.iscoroutinefunction(function))
     return replace(handler, parameters=tuple(_placed(handler)))
 
@@ -145,12 +140,3 @@ def _placed(handler: Handler) -> Iterator[Parameter]:
         start = text.index(parameter.name, text.index(str(parameter), at))
         at = start + len(str(parameter).lstrip("*"))
         yield parameter._replace(span=(start, start + len(parameter.name)))
-
-
-def _takes_context(annotation: Any) -> bool:
-    return any(
-        base is Context or (base.__name__ == "Context" and base.__module__.startswith("mcp."))
-        for candidate in (annotation, *typing.get_args(annotation))
-        if inspect.isclass(candidate)
-        for base in getattr(candidate, "__mro__", ())
-    )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from engine.analysis.check import check_server
+from engine.model.fix import Fix
 from engine.render.template import diagnostic_row, template_line, tree_rows
 from engine.render.text import Line, Row, visible
 from engine.render.trace import fix_rows, trace_rows
@@ -51,8 +52,8 @@ def template_html(tree: Tree) -> str:
     return _lines([Row([], template_line(tree)), *tree_rows(tree)])
 
 
-def trace_html(trace: Trace) -> str:
-    return _table([*trace_rows(trace), *fix_rows(trace.fixes, trace.router.spec)])
+def trace_html(trace: Trace, fixes: Sequence[Fix]) -> str:
+    return _table([*trace_rows(trace), *fix_rows(fixes, trace.router.spec)])
 
 
 def verdicts_html(traces: Iterable[Trace]) -> str:

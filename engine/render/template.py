@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from engine import limits
-from engine.analysis.diagnostic import Diagnostic
-from engine.problems import Field
+from engine.model.diagnostic import Diagnostic
+from engine.model.problems import Field
 from engine.render.text import Line, Mark, Row, paint, variable_roles
 from engine.routing.resource import Resource
 from engine.template.matcher import stops_of

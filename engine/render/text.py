@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from engine.problems import Span
+from engine.model.problems import Span
 
 Piece = tuple[str, str]
 """Text and its roles, separated by spaces: dim, bold, good, warn, bad, mark (underlined), or var0 to var5."""

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.analysis.fix import Fix, default_fix
 from engine.analysis.uri_lint import uri_problems
 from engine.handlers.handler import Opaque
+from engine.model.fix import Fix, default_fix
+from engine.model.policy import RULES, STRICT, Violation
+from engine.model.spec import ServerSpec
 from engine.render.template import template_line
 from engine.render.text import Line, Row, paint, variable_roles
 from engine.render.verdict import LOOKS, resembles, shown, uri_line
 from engine.routing.resource import Resource
-from engine.routing.spec import ServerSpec
 from engine.routing.trace import Trace
-from engine.security.rules import RULES, STRICT, Violation
 from engine.wording import clip, listed, quoted
 
 _MOST_VALUES = 24

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from engine.handlers.context import possible_context
 from engine.handlers.derive import default_name, derive
 from engine.handlers.following import carried, follow, places, renames
 from engine.handlers.handler import Handler, Parameter
-from engine.handlers.registration import handler_problems, name_problems, possible_context
+from engine.handlers.registration import handler_problems, name_problems
 from engine.handlers.signature import InvalidSignature, read_signature
-from engine.problems import Problem
+from engine.model.problems import Problem
+from engine.model.spec import ResourceSpec
 from engine.routing.index import Piece, literal_pieces
-from engine.routing.spec import ResourceSpec
 from engine.template.encoding import ENCODED
 from engine.template.parser import parse
 from engine.template.syntax import Text, Tree
@@ -36,6 +37,11 @@ class Resource:
     @property
     def is_static(self) -> bool:
         return not self.tree.slots
+
+    @property
+    def root(self) -> str | None:
+        """The root that is in force: one without a path variable to join onto it is not."""
+        return self.spec.root if self.tree.path_slots else None
 
     @property
     def name(self) -> str:

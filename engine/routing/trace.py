@@ -3,22 +3,19 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from engine.handlers.handler import ConversionError
-from engine.problems import Span
+from engine.model.policy import STRICT, ResourceSecurity, Violation
+from engine.model.problems import Span
+from engine.model.spec import Doubt
 from engine.routing.resource import Resource
-from engine.routing.spec import Doubt
+from engine.routing.server import Server
 from engine.security.hazards import Hazard, find_hazards
-from engine.security.rules import STRICT, ResourceSecurity, Violation
 from engine.template.captures import Capture, QueryKey, captures, query_keys
 from engine.template.encoding import raw_span
 from engine.template.matcher import Values
 from engine.template.miss import Miss, explain_miss
-
-if TYPE_CHECKING:
-    from engine.analysis.fix import Fix
-    from engine.routing.router import Router
 
 Outcome = Literal["served", "no_match", "rejected", "invalid", "escaped", "unknown"]
 
@@ -40,7 +37,7 @@ class NearMiss(NamedTuple):
 class Trace:
     """The verdict's own facts are fields; explanations are worked out when first asked for."""
 
-    router: "Router"
+    router: Server
     uri: str
     outcome: Outcome = "no_match"
     index: int | None = None
@@ -166,20 +163,3 @@ class Trace:
         return (
             find_hazards(self.resource.tree, self.values) if self.resource and self.values and reaches_handler else []
         )
-
-    @cached_property
-    def fixes(self) -> "list[Fix]":
-        """Changes that get the URI served, each one checked, the best first."""
-        from engine.analysis.read_fixes import fixes_for  # Fixes run the router, which imports this module.
-
-        return fixes_for(self)
-
-    def __repr__(self) -> str:
-        from engine.render.verdict import verdict_text  # The renderer imports this module.
-
-        return f"<Trace {self.uri!r} {self.outcome}: {verdict_text(self)}>"
-
-    def _repr_html_(self) -> str:
-        from engine.render.html import trace_html
-
-        return trace_html(self)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from engine.security.rules import STRICT, contains_path_traversal
+from engine.model.policy import STRICT, contains_path_traversal
 from engine.template.encoding import decode
 from engine.template.matcher import Values
 from engine.template.syntax import Tree
@@ -21,8 +21,7 @@ Finder = Callable[[Tree, Values], Iterator[tuple[str, str]]]
 
 class HazardKind(NamedTuple):
     id: str
-    summary: str
-    example: tuple[str, str]
+    """Its row in the table of codes."""
     find: Finder
     outcome: str
 
@@ -80,43 +79,31 @@ def _rejoined(tree: Tree, values: Values) -> Iterator[tuple[str, str]]:
 HAZARDS = (
     HazardKind(
         "joined-items",
-        "List items that are absolute once joined.",
-        ("a://r{/p*}", "a://r//etc/passwd"),
         _joined_items,
         'joined with "/", {name} is the absolute path {value}',
     ),
     HazardKind(
         "rejoined-variables",
-        "Variables that escape once they are put back together.",
-        ("b://{d}/{+n}", "b:///etc/passwd"),
         _rejoined,
         "put back together, {name} and what follows make {value}, which leaves the directory",
     ),
     HazardKind(
         "backslash-level",
-        "A backslash that the rule counts as a level and POSIX does not.",
-        ("d://{+p}", "d://a%5Cb/../../secret"),
         _each_value(_posix_climb),
         "on Linux and macOS a backslash is no separator, so {name} = {value} climbs out",
     ),
     HazardKind(
         "double-decoding",
-        "An escape that appears after a second decoding.",
-        ("e://{p}", "e://%252e%252e%252Fsecret"),
         _harmful_after(decode),
         "decoded again (by unquote, say), {name} becomes {value}",
     ),
     HazardKind(
         "normalisation",
-        "An escape that appears after Unicode NFKC normalisation.",
-        ("e://{p}", "e://．．／secret"),
         _harmful_after(lambda value: unicodedata.normalize("NFKC", value)),
         "after NFKC normalisation, {name} becomes {value}",
     ),
     HazardKind(
         "control-character",
-        "Control characters, which can forge log lines and headers.",
-        ("e://{p}", "e://a%0D%0Ab"),
         _each_value(lambda value: value if _CONTROL.search(value) else None),
         "{name} = {value} holds a control character, which can forge log lines and headers",
     ),

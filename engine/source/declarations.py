@@ -4,11 +4,11 @@ import ast
 import re
 from collections.abc import Container, Mapping
 
-from engine.analysis.diagnostic import Diagnostic
+from engine.model.diagnostic import Diagnostic
+from engine.model.folder import Folder
+from engine.model.spec import Doubt, ResourceSpec
 from engine.python_text import unparse
 from engine.routing.resource import compile_resource
-from engine.routing.spec import Doubt, ResourceSpec
-from engine.security.sandbox import Folder
 from engine.source.handlers import signature_of
 from engine.source.policies import UnknownPolicy, policy_of
 from engine.source.resolver import TooComplex, known_start

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from engine.routing.spec import ResourceSpec
+from engine.model.spec import ResourceSpec
 
 
 class Dialect(NamedTuple):

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
+from engine.model.policy import STRICT, ResourceSecurity
 from engine.python_text import dotted_name, unparse
-from engine.security.rules import STRICT, ResourceSecurity
 from engine.source.scope import argument, called
 from engine.wording import clip
 

@@ -3,10 +3,10 @@
 import ast
 from pathlib import PurePath
 
-from engine.export.handlers import join_arguments
+from engine.model.folder import DiskFolder, Folder
 from engine.python_text import dotted_name, parse_python, unparse
 from engine.routing.resource import Resource
-from engine.security.sandbox import DiskFolder, Folder
+from engine.security.join_arguments import join_arguments
 from engine.source.resolver import bind, resolve
 from engine.source.scope import Function, called, text_of
 

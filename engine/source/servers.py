@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine import limits
-from engine.analysis.diagnostic import Diagnostic
 from engine.handlers.enums import read_enums
+from engine.model.diagnostic import Diagnostic
+from engine.model.folder import DiskFolder, Folder, ImaginedFolder
+from engine.model.policy import STRICT, UNCHECKED
+from engine.model.spec import Doubt, ServerSpec
 from engine.python_text import UnreadablePython, dotted_name, parse_python, unparse
-from engine.routing.spec import Doubt, ServerSpec
-from engine.security.rules import STRICT, UNCHECKED
-from engine.security.sandbox import DiskFolder, Folder, ImaginedFolder
 from engine.source.declarations import Declarations, fixed_start, uri_of
 from engine.source.dialects import dialect_note, dialect_of
 from engine.source.handlers import defined_names

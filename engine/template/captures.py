@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from engine.problems import Span
+from engine.model.problems import Span
 from engine.template.matcher import RIGHT, Form, Log, Matcher, Step, unpack_items, unpack_parameter
 
 

@@ -4,7 +4,7 @@ import re
 from binascii import a2b_qp
 from urllib.parse import quote, unquote
 
-from engine.problems import Span
+from engine.model.problems import Span
 
 _RESERVED = ":/?#[]@!$&'()*+,;="
 ENCODED = re.compile(rf"[^A-Za-z0-9._~%{re.escape(_RESERVED)}-]")

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from engine import limits
-from engine.problems import Span
+from engine.model.problems import Span
 from engine.template.captures import Cut, attempts, path_of
 from engine.template.matcher import LEFT, RIGHT, Form, Log, Matcher
 from engine.template.syntax import Variable

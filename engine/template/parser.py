@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from engine import limits
-from engine.problems import Problem, Span
+from engine.model.problems import Problem, Span
 from engine.template.operators import OPERATORS, Operator
 from engine.template.syntax import Expression, Part, Slot, Text, Tree, Variable
 from engine.wording import clip, quoted

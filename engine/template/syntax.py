@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from engine.problems import Problem, Span
+from engine.model.problems import Problem, Span
 from engine.template.operators import OPERATORS, Operator
 
 

@@ -1,6 +1,7 @@
 """`UriTemplate`, called as in the SDK."""
 
 from collections.abc import Mapping, Sequence
+from typing import Self
 
 from engine import limits
 from engine.template.expansion import expand
@@ -41,7 +42,7 @@ class UriTemplate(Matcher):
     @classmethod
     def parse(
         cls, template: str, *, max_length: int = limits.TEMPLATE_LENGTH, max_variables: int = limits.VARIABLES
-    ) -> "UriTemplate":
+    ) -> Self:
         return cls(parse(template, max_length, max_variables))
 
     @staticmethod
@@ -76,14 +77,9 @@ class UriTemplate(Matcher):
     def __hash__(self) -> int:
         return hash(self.template)
 
-    def __reduce__(self) -> tuple[type["UriTemplate"], tuple[Tree]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Tree]]:
         """Compile afresh when unpickled: the matcher tells its steps' sides by identity."""
-        return UriTemplate, (self.tree,)
-
-    def _repr_html_(self) -> str:
-        from engine.render.html import template_html  # The renderer imports this module.
-
-        return template_html(self.tree)
+        return type(self), (self.tree,)
 
 
 def _position(tree: Tree) -> int | None:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from engine import Router, Trace
 from engine.analysis.check import check_order, check_resource
-from engine.analysis.diagnostic import Diagnostic, by_severity
 from engine.analysis.diagnostic_fixes import fixes_of
-from engine.analysis.fix import Fix
+from engine.model.diagnostic import Diagnostic, by_severity
+from engine.model.fix import Fix
 
 _MOST_FIXES = 5
 

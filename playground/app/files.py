@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import partial
 
 from engine import ServerSpec
+from engine.model.folder import DiskFolder, Folder
 from engine.render.text import Line
-from engine.security.sandbox import DiskFolder, Folder
 from engine.wording import counted
 from playground.app.session import Session
 from playground.app.ui import Ui, confirm

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import events, work
 from textual.binding import Binding, BindingType
 
-from engine.analysis.fix import Fix, default_fix
+from engine.model.fix import Fix, default_fix
 from engine.render.trace import fix_line
 from engine.render.verdict import LOOKS
 from engine.wording import clip

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import filterfalse
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec, Trace, limits
-from engine.analysis.fix import Fix
+from engine.model.fix import Fix
 from engine.render.text import Row
 from engine.routing.resource import Resource
 from playground.app.actions import Mode

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from engine import limits
-from engine.security.sandbox import ImaginedFolder
+from engine.model.folder import ImaginedFolder
 from playground.app.files import Files, Option, Writer
 from playground.app.session import Session
 from playground.app.ui import Ui

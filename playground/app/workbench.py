@@ -9,8 +9,8 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
 
-from engine.analysis.diagnostic import Diagnostic
-from engine.analysis.fix import Fix
+from engine.model.diagnostic import Diagnostic
+from engine.model.fix import Fix
 from engine.render.template import diagnostic_row, tree_rows
 from engine.render.text import Row
 from playground.app.advice import Advice, Question, advise, own_diagnostics

@@ -13,10 +13,10 @@ from typing import Any
 import click
 
 from engine import Router, limits
-from engine.analysis.check import check_server, check_uri
-from engine.analysis.codes import CODES
-from engine.analysis.diagnostic import Diagnostic
+from engine.analysis.check import check_workspace
 from engine.analysis.diagnostic_fixes import fixes_of
+from engine.model.codes import CODES
+from engine.model.diagnostic import Diagnostic
 from engine.render.template import SEVERITY_LOOKS
 from engine.render.trace import fix_line
 from engine.wording import clip, counted
@@ -98,24 +98,22 @@ def _files_in(folder: str) -> Iterator[str]:
 def _diagnostics(opened: Opened, chosen: str | None, counts: Counter[str]) -> Iterator[tuple[Router, Diagnostic]]:
     workspace = opened.workspace
     servers = [server for _, server in opened.servers] if opened.servers and not chosen else [workspace.server]
-    uri_lines: list[int] = []
+    uri_lines: dict[str | None, int] = {}
     if opened.kind == "workspace":
         from playground.workspace.schema import header_lines  # pydantic's models are slow to import.
 
-        uri_lines, lines = header_lines(opened.text, "uris"), header_lines(opened.text, "resources")
+        if len(lines := header_lines(opened.text, "uris")) == len(workspace.uris):
+            uri_lines = dict(zip(workspace.uris[::-1], lines[::-1], strict=True))
+        lines = header_lines(opened.text, "resources")
         if len(lines) == len(resources := workspace.server.resources):
             placed = tuple(resource._replace(line=line) for resource, line in zip(resources, lines, strict=True))
             servers = [workspace.server._replace(resources=placed)]
     for server in servers:
         router = Router.from_spec(server)
         counts["resource"] += len(server.resources)
-        yield from ((router, diagnostic) for diagnostic in check_server(router))
+        for each in check_workspace(router, workspace.uris, workspace.expected):
+            yield router, each._replace(line=uri_lines.get(each.uri)) if each.field == "uri" else each
     yield from ((router, note) for note in opened.notes)
-    for index, uri in enumerate(workspace.uris):
-        line = uri_lines[index] if len(uri_lines) == len(workspace.uris) else None
-        yield from (
-            (router, each._replace(line=line)) for each in check_uri(router.explain(uri), workspace.expected.get(uri))
-        )
 
 
 def _template(router: Router, diagnostic: Diagnostic) -> str | None:

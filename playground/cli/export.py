@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from engine.analysis.server_lint import unguarded_paths
-from engine.security.sandbox import DiskFolder
+from engine.model.folder import DiskFolder
 from engine.wording import listed
 from playground.cli.output import Output, is_terminal
 from playground.cli.source import (

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from engine import Trace, limits
+from engine.render.report import report
 from engine.render.trace import fix_rows, trace_rows
 from engine.render.verdict import LOOKS, uri_line, verdict_line
-from engine.routing.report import report
 from engine.wording import listed
 from playground.cli.output import Output, is_terminal, say_aside
 from playground.cli.source import (

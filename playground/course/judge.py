@@ -8,9 +8,9 @@ from typing import NamedTuple
 from engine import Router, Trace
 from engine.analysis.check import check_server
 from engine.export import FORMS, ExportError, export
+from engine.handlers.values import jsonable
+from engine.model.policy import RULES
 from engine.render.verdict import LOOKS, shown
-from engine.routing.report import jsonable
-from engine.security.rules import RULES
 from engine.wording import clip, listed
 from playground.course.pack import Exercise, Goal
 from playground.workspace.model import Workspace

@@ -10,10 +10,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from engine import Router, limits
 from engine.export import FORMS
+from engine.model.codes import HAZARDS
+from engine.model.folder import ImaginedFolder
+from engine.model.policy import RULES
 from engine.routing.trace import Outcome
-from engine.security.hazards import HAZARDS
-from engine.security.rules import RULES
-from engine.security.sandbox import ImaginedFolder
 from engine.wording import listed, quoted
 from playground.workspace.files import FileProblem, read_text
 from playground.workspace.model import Workspace

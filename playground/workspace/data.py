@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine import ResourceSpec
-from engine.routing.spec import Doubt
+from engine.model.spec import Doubt
 from playground.workspace.model import Workspace
 
 FORMAT = 1

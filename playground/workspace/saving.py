@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from engine.security.rules import RULES
+from engine.model.policy import RULES
 from playground.workspace.data import LISTS, to_data
 from playground.workspace.model import Workspace
 from playground.workspace.pairing import Entry, pair_up

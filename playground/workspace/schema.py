@@ -10,9 +10,9 @@ from pydantic_core import ErrorDetails
 
 from engine import ResourceSecurity, ResourceSpec, ServerSpec, limits
 from engine.handlers.enums import read_enums
-from engine.routing.spec import Doubt
+from engine.model.folder import Folder, ImaginedFolder
+from engine.model.spec import Doubt
 from engine.routing.trace import Outcome
-from engine.security.sandbox import Folder, ImaginedFolder
 from engine.wording import clip
 from playground.workspace.data import FORMAT
 from playground.workspace.files import FileProblem

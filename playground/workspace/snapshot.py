@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from engine import ServerSpec
-from engine.analysis.codes import CODES
-from engine.analysis.diagnostic import Diagnostic
-from engine.routing.spec import Doubt
-from engine.security.sandbox import DiskFolder, Folder, ImaginedFolder
+from engine.model.codes import CODES
+from engine.model.diagnostic import Diagnostic
+from engine.model.folder import DiskFolder, Folder, ImaginedFolder
+from engine.model.spec import Doubt
 from playground.workspace.data import to_data
 from playground.workspace.files import FileProblem
 from playground.workspace.model import Workspace

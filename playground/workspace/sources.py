@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from engine import Router, ServerSpec, limits
-from engine.analysis.diagnostic import Diagnostic
+from engine.model.diagnostic import Diagnostic
+from engine.model.folder import DiskFolder, ImaginedFolder
 from engine.python_text import UnreadablePython
-from engine.security.sandbox import DiskFolder, ImaginedFolder
 from engine.wording import listed
 from playground.workspace.files import FileProblem, check_size, read_bytes, read_text
 from playground.workspace.model import Workspace

@@ -4,9 +4,9 @@ import pytest
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec
 from engine.analysis.check import check_server, check_uri
-from engine.analysis.codes import CODES
 from engine.analysis.diagnostic_fixes import fixes_of
-from engine.analysis.fix import default_fix
+from engine.model.codes import CODES
+from engine.model.fix import default_fix
 from engine.render.text import plain
 from engine.render.trace import fix_rows, trace_rows
 from engine.template.encoding import encode_literal

@@ -9,8 +9,8 @@ from mcp.server.mcpserver import MCPServer
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec
 from engine.export import FORMS, ExportError, export
-from engine.routing.report import jsonable
-from engine.security.sandbox import DiskFolder
+from engine.handlers.values import jsonable
+from engine.model.folder import DiskFolder
 from engine.source import read_source
 from engine.template.encoding import encode_literal
 from playground.workspace.model import BOOKSHOP

@@ -4,9 +4,10 @@ import pytest
 from mcp.shared import path_security as sdk
 
 import engine
-from engine.security.hazards import HAZARDS
-from engine.security.rules import RULES
-from engine.security.sandbox import DiskFolder, ImaginedFolder, join_within
+from engine.model.codes import HAZARDS
+from engine.model.folder import DiskFolder, ImaginedFolder
+from engine.model.policy import RULES
+from engine.security.sandbox import join_within
 from tests.support import generate
 from tests.support.cases import CORE, router, server_of
 from tests.support.sdk import sdk_policy
@@ -75,7 +76,7 @@ def test_each_rules_examples_hold(rule):
 
 @pytest.mark.parametrize("kind", HAZARDS, ids=lambda kind: kind.id)
 def test_each_hazards_example_raises_it_and_is_served(kind):
-    trace = router(kind.example[0]).explain(kind.example[1])
+    trace = router(kind.example[0]).explain(kind.example[2])
     assert trace.outcome == "served"
     assert [hazard.kind for hazard in trace.hazards] == [kind.id]
 

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from engine import ResourceSpec, limits
-from engine.security.sandbox import DiskFolder
+from engine.model.folder import DiskFolder
 from playground.web.handout import pack_up, unpack
 from playground.workspace.drafts import Drafts
 from playground.workspace.sources import open_file

@@ -7,9 +7,9 @@ import pytest
 
 from engine import ResourceSecurity, ResourceSpec, Router
 from engine.export import FORMS
+from engine.handlers.values import jsonable
+from engine.model.policy import RULES, UNCHECKED
 from engine.render.verdict import LOOKS
-from engine.routing.report import jsonable
-from engine.security.rules import RULES, UNCHECKED
 from playground.course.judge import Attempt, is_solved, shortfall
 from playground.course.pack import Goal, load_pack
 

@@ -4,10 +4,10 @@ import hashlib
 import pytest
 
 from engine.export import FORMS
+from engine.model.folder import DiskFolder
+from engine.model.policy import RULES
 from engine.render.text import plain
 from engine.render.verdict import LOOKS
-from engine.security.rules import RULES
-from engine.security.sandbox import DiskFolder
 from playground.course.markdown import markdown_rows
 from playground.course.pack import load_pack
 from playground.course.progress import Progress, Record

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from engine import UriTemplate, limits
-from engine.analysis.codes import GROUPS
 from engine.handlers.known import KNOWN
+from engine.model.codes import GROUPS
+from engine.model.policy import RULES
 from engine.render.verdict import LOOKS
-from engine.security.rules import RULES
 from engine.template.operators import OPERATORS
 from playground.app.actions import ACTIONS
 

@@ -13,7 +13,7 @@ from mcp.shared.path_security import PathEscapeError, safe_join
 from pydantic import ValidationError
 
 from engine.handlers.derive import derive
-from engine.security.sandbox import path_arguments
+from engine.security.join_arguments import path_arguments
 from engine.template.parser import parse
 
 PRELUDE = """

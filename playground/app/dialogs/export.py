@@ -15,8 +15,8 @@ from textual.widgets import Tab, Tabs
 from engine import Router
 from engine.analysis.server_lint import unguarded_paths
 from engine.export import FORMS, ExportError, export
+from engine.model.folder import DiskFolder
 from engine.render.text import Row
-from engine.security.sandbox import DiskFolder
 from engine.wording import clip
 from playground.app.dialogs.simple import Dialog, buttons
 from playground.app.files import Files

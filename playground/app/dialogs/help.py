@@ -7,11 +7,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from engine import UriTemplate
+from engine.model.codes import HAZARDS
+from engine.model.policy import RULES
 from engine.render.template import template_line
 from engine.render.text import Line, Row
 from engine.render.verdict import LOOKS
-from engine.security.hazards import HAZARDS
-from engine.security.rules import RULES
 from engine.template.operators import OPERATORS
 from playground.app.actions import Action
 from playground.app.dialogs.simple import Dialog
@@ -56,7 +56,7 @@ def help_rows(actions: Sequence[Action]) -> Iterator[Row]:
         "Hazards", "The rules are only a pre-filter. These pass it, as does a symlink; safe_join is the boundary."
     )
     for hazard in HAZARDS:
-        yield Row([("  · ", "warn")], [(hazard.summary, ""), (f"  {hazard.example[1]}", "dim")])
+        yield Row([("  · ", "warn")], [(hazard.summary, ""), (f"  {hazard.example[2]}", "dim")])
     yield from _section(
         "Verdicts", "A client sees -32602 for a miss and a rejection alike, and -32603 for invalid and escaped."
     )

@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from engine import Router
-from engine.analysis.check import check_server, check_uri
-from engine.analysis.diagnostic import Diagnostic, by_severity
+from engine.analysis.check import check_workspace
 from engine.analysis.diagnostic_fixes import fixes_of
-from engine.analysis.fix import Fix
+from engine.model.diagnostic import Diagnostic, by_severity
+from engine.model.fix import Fix
 from engine.render.template import diagnostic_row
 from engine.render.text import Line
 from engine.render.trace import fix_line
@@ -19,16 +18,6 @@ from playground.app.ui import Ui
 from playground.workspace.model import Workspace
 
 _MOST_LISTED = 200
-
-
-def _diagnostics(router: Router, workspace: Workspace) -> list[Diagnostic]:
-    of_uris = (
-        d
-        for uri in dict.fromkeys(workspace.uris)
-        if uri
-        for d in check_uri(router.explain(uri), workspace.expected.get(uri))
-    )
-    return [*check_server(router), *of_uris]
 
 
 def _go_to(session: Session, diagnostic: Diagnostic) -> None:
@@ -46,7 +35,9 @@ def _options(
     options: list[tuple[Line, Callable[[], None]]] = [
         ([("+ ", "good"), *fix_line(fix, router.spec)], partial(apply, fix)) for fix in offered
     ]
-    for diagnostic in sorted([*session.opened.notes, *_diagnostics(router, workspace)], key=by_severity)[:_MOST_LISTED]:
+    for diagnostic in sorted(
+        [*session.opened.notes, *check_workspace(router, workspace.uris, workspace.expected)], key=by_severity
+    )[:_MOST_LISTED]:
         lead, body = diagnostic_row(diagnostic)
         about_resource = diagnostic.position is not None and diagnostic.field != "uri"
         subject = router.spec.resources[diagnostic.position or 0].template if about_resource else diagnostic.uri

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
-from engine.analysis.diagnostic import Diagnostic
+from engine.model.diagnostic import Diagnostic
 from engine.render.template import diagnostic_row, fault_marks, handler_marks, template_line, template_marks
 from engine.render.text import Row
 from playground.app.panes.field import Field

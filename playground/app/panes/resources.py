@@ -9,7 +9,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from engine.analysis.diagnostic import Diagnostic
+from engine.model.diagnostic import Diagnostic
 from engine.render.template import SEVERITY_LOOKS, template_line
 from engine.render.text import Row
 from playground.app.panes.rows import RowList

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.geometry import Offset, Size
 
-from engine.analysis.fix import Fix, default_fix
+from engine.model.fix import Fix, default_fix
 from engine.render.text import Row
 from engine.render.trace import client_rows, fix_line, stage_rows
 from playground.app.panes.text import Shown, TextPane

@@ -2,8 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from engine.security.hazards import HAZARDS
-
 Severity = Literal["error", "warning", "note"]
 
 
@@ -83,7 +81,56 @@ GROUPS = {
         _code("unexpanded", "warning", "The URI still holds an expression.", "x://{a}{?b}", "", "x://1{?b}"),
         _code("expectation", "error", "A URI does not have the outcome that is pinned to it."),
     ),
-    "Hazards": tuple(_code(h.id, "warning", h.summary, h.example[0], "", h.example[1]) for h in HAZARDS),
+    "Hazards": (
+        _code(
+            "joined-items",
+            "warning",
+            "List items that are absolute once joined.",
+            "a://r{/p*}",
+            "",
+            "a://r//etc/passwd",
+        ),
+        _code(
+            "rejoined-variables",
+            "warning",
+            "Variables that escape once they are put back together.",
+            "b://{d}/{+n}",
+            "",
+            "b:///etc/passwd",
+        ),
+        _code(
+            "backslash-level",
+            "warning",
+            "A backslash that the rule counts as a level and POSIX does not.",
+            "d://{+p}",
+            "",
+            "d://a%5Cb/../../secret",
+        ),
+        _code(
+            "double-decoding",
+            "warning",
+            "An escape that appears after a second decoding.",
+            "e://{p}",
+            "",
+            "e://%252e%252e%252Fsecret",
+        ),
+        _code(
+            "normalisation",
+            "warning",
+            "An escape that appears after Unicode NFKC normalisation.",
+            "e://{p}",
+            "",
+            "e://．．／secret",
+        ),
+        _code(
+            "control-character",
+            "warning",
+            "Control characters, which can forge log lines and headers.",
+            "e://{p}",
+            "",
+            "e://a%0D%0Ab",
+        ),
+    ),
     "Source files": (
         _code("unresolved", "warning", "A resource or policy cannot be known without running the file."),
         _code("bad-decorator", "error", "The decorator is given an argument that the SDK does not take."),
@@ -92,3 +139,4 @@ GROUPS = {
     ),
 }
 CODES = {code.id: code for group in GROUPS.values() for code in group}
+HAZARDS = GROUPS["Hazards"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.routing.spec import ResourceSpec, ServerSpec
+from engine.model.spec import ResourceSpec, ServerSpec
 
 
 class Fix(NamedTuple):

@@ -7,7 +7,7 @@ Field = Literal["template", "handler", "security", "uri"]
 
 
 class Problem(NamedTuple):
-    """`code` is a row of `engine.analysis.codes`; `span` lies in the text that `field` names."""
+    """`code` is a row of `engine.model.codes`; `span` lies in the text that `field` names."""
 
     code: str
     message: str

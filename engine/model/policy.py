@@ -6,7 +6,7 @@ from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from engine.problems import Span
+from engine.model.problems import Span
 from engine.python_text import literal
 
 _COMPONENT = re.compile(r"[^/\\]+")

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from engine.analysis.codes import CODES, Severity
-from engine.problems import Field, Span
+from engine.model.codes import CODES, Severity
+from engine.model.problems import Field, Span
 
 
 class Diagnostic(NamedTuple):

@@ -2,22 +2,9 @@
 
 from typing import Any
 
-from engine.handlers.handler import Opaque
+from engine.analysis.read_fixes import fixes_for
+from engine.handlers.values import jsonable
 from engine.routing.trace import Trace
-
-
-def jsonable(value: object) -> Any:
-    """Write a converted value as pydantic does, in strict JSON."""
-    if isinstance(value, str | int | None):
-        return getattr(value, "value", value)
-    if isinstance(value, Opaque):
-        return {"unknown": value.source}
-    from pydantic_core import from_json, to_json  # Already loaded wherever a value was converted.
-
-    try:
-        return from_json(to_json(value, inf_nan_mode="strings", fallback=str))
-    except ValueError:
-        return str(value)
 
 
 def report(trace: Trace) -> dict[str, Any]:
@@ -34,6 +21,6 @@ def report(trace: Trace) -> dict[str, Any]:
         "reason": trace.unknown,
         "caveats": [doubt.message for doubt in trace.doubts] or None,
         "hazards": [hazard._asdict() for hazard in trace.hazards],
-        "fixes": [fix.report(trace.router.spec) for fix in trace.fixes],
+        "fixes": [fix.report(trace.router.spec) for fix in fixes_for(trace)],
     }
     return {key: value for key, value in facts.items() if value is not None}

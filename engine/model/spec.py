@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from engine.security.rules import STRICT, ResourceSecurity
-from engine.security.sandbox import DiskFolder, Folder
+from engine.model.folder import DiskFolder, Folder
+from engine.model.policy import STRICT, ResourceSecurity
 
 
 class ResourceSpec(NamedTuple):

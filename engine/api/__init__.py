@@ -1,0 +1,1 @@
+"""The public classes: the plain values of the layers below, with fixes and notebook displays added."""

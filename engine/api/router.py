@@ -1,0 +1,87 @@
+"""`Router`: real functions as handlers, and reads that call them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from engine.api.trace import Trace, Verdicts
+from engine.handlers.signature import InvalidSignature, inspect_function
+from engine.model.policy import STRICT, ResourceSecurity
+from engine.model.spec import ResourceSpec, ServerSpec
+from engine.render.html import router_html
+from engine.routing import router
+from engine.routing.resource import bind
+from engine.routing.trace import ClientError
+from engine.template.uri_template import UriTemplate
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class ReadError(Exception):
+    """A read failed. `code` and `message` are what the client sees, and `trace` says why."""
+
+    def __init__(self, trace: Trace, error: ClientError) -> None:
+        super().__init__(error.message)
+        self.trace = trace
+        self.code, self.message = error
+
+
+class Router(router.Router):
+    trace_class = Trace
+
+    def __init__(self, *, resource_security: ResourceSecurity = STRICT) -> None:
+        super().__init__()
+        self.spec = ServerSpec(security=resource_security)
+
+    if TYPE_CHECKING:
+
+        def explain(self, uri: str) -> Trace: ...
+
+    def resource(
+        self, uri: str, *, security: ResourceSecurity | None = None, name: str | None = None, **_listing: object
+    ) -> Callable[[Function], Function]:
+        """Register a handler, refusing what `@mcp.resource` refuses. `title=` and the like are accepted and unused."""
+        if callable(uri):
+            raise TypeError('Call the decorator with a URI: @router.resource("books://{isbn}").')
+        tree = UriTemplate.parse(uri).tree
+
+        def register(function: Function) -> Function:
+            handler = inspect_function(function)
+            if name and handler.name == "<lambda>":
+                handler = replace(handler, name="handler")
+            resource = bind(ResourceSpec(uri, str(handler), security), tree, handler, function)
+            if resource.refusals:
+                about_names = all(problem.code == "impossible-name" for problem in resource.refusals)
+                raise (InvalidSignature if about_names else ValueError)(" ".join(p.message for p in resource.refusals))
+            self.spec = self.spec.inserted(len(self.resources), resource.spec)
+            self.resources.append(resource)
+            self.__dict__.pop("table", None)
+            return function
+
+        return register
+
+    def explain_all(self, uris: Iterable[str]) -> Verdicts:
+        return Verdicts(map(self.explain, uris))
+
+    async def read(self, uri: str, context: object = None) -> Any:
+        """Return what the handler returns, or raise `ReadError`. As in the SDK, a plain function runs in a thread."""
+        trace = self.explain(uri)
+        resource, arguments = trace.resource, trace.arguments
+        if trace.outcome != "served" or resource is None or arguments is None:
+            raise ReadError(trace, trace.error or trace.handler_error)
+        handler, function = resource.handler, resource.function
+        if handler is None or function is None:
+            raise TypeError(f"{resource.spec.template} was given as text and has no function to call; use explain().")
+        named = {**arguments, handler.context: context} if handler.context else arguments
+        positional = [named.pop(name) for name in handler.positional] if handler.positional else ()
+        try:
+            if handler.is_async:
+                return await function(*positional, **named)
+            import asyncio  # A third of the command line's start-up, and already loaded wherever this runs.
+
+            return await asyncio.to_thread(function, *positional, **named)
+        except Exception as error:
+            raise ReadError(trace, trace.handler_error) from error
+
+    def _repr_html_(self) -> str:
+        return router_html(self)

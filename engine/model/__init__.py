@@ -1,0 +1,1 @@
+"""Frozen data that every layer shares: what is declared, what is found, and what would mend it."""
