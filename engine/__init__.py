@@ -1,7 +1,7 @@
 """Predicts, and explains, what the MCP Python SDK does with a resource URI."""
 
 from engine.api.router import ReadError, Router
-from engine.api.template import UriTemplate
+from engine.api.template import InvalidUriTemplate, UriTemplate
 from engine.api.trace import Trace
 from engine.handlers.context import Context
 from engine.handlers.signature import InvalidSignature
@@ -9,7 +9,6 @@ from engine.model.policy import ResourceSecurity, contains_path_traversal, is_ab
 from engine.model.spec import ResourceSpec, ServerSpec
 from engine.security.sandbox import PathEscapeError, safe_join
 from engine.template.syntax import Variable
-from engine.template.uri_template import InvalidUriTemplate
 
 __all__ = [
     "Context",

@@ -17,7 +17,7 @@ from engine.wording import clip
 
 
 def resource_problems(resource: Resource) -> list[Problem]:
-    if resource.tree.problems:
+    if resource.tree.problems or (resource.refusals and resource.tree.faults):
         return list(resource.refusals)
     by_code: dict[str, list[Problem]] = {}
     for problem in (*resource.refusals, *conversion_problems(resource), *template_problems(resource)):
@@ -26,25 +26,37 @@ def resource_problems(resource: Resource) -> list[Problem]:
 
 
 def check_resource(router: Router, position: int) -> list[Diagnostic]:
-    """Check one resource by itself, the worst first."""
+    """Check one resource by itself, the worst first. Nothing is claimed of a library that is not modelled."""
+    if router.library.doubt:
+        return []
     resource = router.resources[position]
-    found = (Diagnostic(*problem, position, resource.spec.line) for problem in resource_problems(resource))
-    return sorted(found, key=by_severity)
+    problems = resource_problems(resource)
+    if not resource.refusals:
+        problems += router.refusals(position)
+    return sorted(
+        (Diagnostic.of(each, position=position, line=resource.spec.line) for each in problems), key=by_severity
+    )
+
+
+def _duplicates(router: Router) -> Iterator[Diagnostic]:
+    table, library = router.table, router.library
+    listed = {*table.static_positions, *table.templates, *table.refused}
+    for position, resource in enumerate(router.resources):
+        if position not in listed:
+            keeps = library.duplicate_static if resource.is_static else library.duplicate_template
+            kept = "a later" if keeps == "last" else "an earlier"
+            message = f"This handler is never called: {kept} resource has the very same URI, and that one gets it."
+            span = (0, len(resource.spec.template))
+            yield Diagnostic("duplicate", message, span, position=position, line=resource.spec.line)
 
 
 def check_order(router: Router, keep_going: Callable[[], bool] = lambda: True) -> Iterator[Diagnostic]:
     """Check the resources against each other."""
     table = router.table
-    listed = {*table.statics.values(), *table.templates, *table.refused}
-    for position, resource in enumerate(router.resources):
-        if position not in listed:
-            kept = "an earlier" if resource.is_static else "a later"
-            message = (
-                f"This handler is never called: {kept} resource has the very same URI, and the SDK keeps that one."
-            )
-            yield Diagnostic(
-                "duplicate", message, (0, len(resource.spec.template)), "template", position, resource.spec.line
-            )
+    if doubt := router.library.doubt:
+        yield Diagnostic("library", f"Nothing is checked: {doubt}.", position=0 if router.resources else None)
+        return
+    yield from _duplicates(router)
     yield from unguarded_paths(router)
     yield from unused_exemptions(router)
     yield from shadowing(router, keep_going)
@@ -54,7 +66,7 @@ def check_order(router: Router, keep_going: Callable[[], bool] = lambda: True) -
         message = (
             f"{subject} only in resources/templates/list, which many clients never show, and not in resources/list."
         )
-        yield Diagnostic("unlisted", message, None, "template", position, router.resources[position].spec.line)
+        yield Diagnostic("unlisted", message, position=position, line=router.resources[position].spec.line)
 
 
 def check_server(router: Router) -> list[Diagnostic]:
@@ -72,7 +84,7 @@ def check_uri(trace: Trace, expected: str | None = None) -> list[Diagnostic]:
                 "expectation", f"Expected {expected} for {clip(trace.uri, 80)}, but it is {trace.outcome}.", None, "uri"
             ),
         )
-    return [Diagnostic(*problem, trace.index, uri=trace.uri) for problem in problems]
+    return [Diagnostic.of(problem, position=trace.index, uri=trace.uri) for problem in problems]
 
 
 def check_workspace(router: Router, uris: Iterable[str], expected: Mapping[str, str]) -> list[Diagnostic]:

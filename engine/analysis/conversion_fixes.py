@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from urllib.parse import unquote
 
-from engine.analysis.conversion_lint import choices
 from engine.analysis.guess import Guess, has_item, is_given, items_of, tried
 from engine.analysis.repairs import as_text, with_parameter
-from engine.analysis.template_rewrites import splice
+from engine.analysis.template_edits import splice
 from engine.handlers.handler import Parameter
+from engine.handlers.types import choices
 from engine.model.fix import Fix
 from engine.model.problems import Span
 from engine.routing.resource import Resource
 from engine.routing.trace import Trace
-from engine.template.encoding import decode, encode_value
+from engine.template.encoding import encode_value
 from engine.wording import clip, quoted
 
 _SAMPLES = ("1", "true", "2024-01-31", "10:30:00", "12345678-1234-4234-8234-123456789abc")
@@ -26,7 +27,7 @@ def for_conversion(trace: Trace, position: int, resource: Resource) -> Iterator[
     parameter = handler.by_name[trace.parameter]
     name = parameter.name
     # "?draft" with no "=" means that the flag is set, where "?n=" means that there is no value.
-    is_bare = resource.tree.variables[resource.tree.names.index(name)].kind.named and trace.uri[span[0] - 1] != "="
+    is_bare = resource.tree.variables[resource.tree.names.index(name)].kind.named and trace.routed[span[0] - 1] != "="
     fitting = list(_a_fitting_value(trace, position, parameter, span, is_bare=is_bare))
     left_out = list(_left_out(trace, position, name, span, is_bare=is_bare))
     yield from fitting + left_out if is_bare or span[0] < span[1] else left_out + fitting
@@ -38,13 +39,13 @@ def for_conversion(trace: Trace, position: int, resource: Resource) -> Iterator[
 def _a_fitting_value(
     trace: Trace, position: int, parameter: Parameter, span: Span, *, is_bare: bool
 ) -> Iterator[Guess]:
-    name, given = parameter.name, decode(trace.uri[slice(*span)])
+    name, given = parameter.name, unquote(trace.routed[slice(*span)])
     allowed = [str(value) for value in choices(parameter.annotation)]
     bounds = re.findall(r"-?\d+", str(trace.failure))[:1]
     in_place = f" in place of {quoted(given)}" if given else ""
     for sample in [*get_close_matches(given[:100].lower(), allowed, 1), *allowed[:1], *bounds, *_SAMPLES]:
         sent = encode_value(sample, reserved=False)
-        uri = splice(trace.uri, span, f"={sent}" if is_bare else sent)
+        uri = splice(trace.routed, span, f"={sent}" if is_bare else sent)
         fix = Fix(f"Send a value that fits {name}, such as {clip(sample)}{in_place}", position, uri=uri)
         guess = Guess(fix, has_item(name, sample))
         if tried(trace, guess):
@@ -57,8 +58,8 @@ def _left_out(trace: Trace, position: int, name: str, span: Span, *, is_bare: bo
         if key.value == span:
             start, end = key.span[0], span[1]
             # The pair goes with the "&" after it or, if it is the last, with the "?" or "&" before it.
-            pair = (start, end + 1) if trace.uri[end : end + 1] == "&" else (start - 1, end)
-            fix = Fix(f"Leave {name} out, to get its default", position, uri=splice(trace.uri, pair, ""))
+            pair = (start, end + 1) if trace.routed[end : end + 1] == "&" else (start - 1, end)
+            fix = Fix(f"Leave {name} out, to get its default", position, uri=splice(trace.routed, pair, ""))
             if is_bare or span[0] < span[1]:
-                fix = fix.losing(quoted(trace.uri[start:end]))
+                fix = fix.losing(quoted(trace.routed[start:end]))
             yield Guess(fix, lambda after: not items_of(after, name))

@@ -1,40 +1,17 @@
 """Signatures that register and then convert in a surprising way, or never."""
 
-import enum
-import types
 import typing
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
 from engine.handlers.handler import EMPTY, ConversionError, Handler, Kind, Parameter
+from engine.handlers.types import alternatives, choices
 from engine.model.problems import Problem
 from engine.routing.resource import Resource
-from engine.template.syntax import Variable
 
 _CONTAINERS = (list, tuple, set, frozenset, Sequence)
 _NUMBERS = (int, float, bool)
-
-
-def alternatives(annotation: Any) -> list[Any]:
-    """Flatten unions and strip `Annotated`."""
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
-    if origin is typing.Annotated:
-        return alternatives(arguments[0])
-    if origin in (typing.Union, types.UnionType):
-        return [each for argument in arguments for each in alternatives(argument)]
-    return [annotation]
-
-
-def choices(annotation: Any) -> list[Any]:
-    """List the values of the Literals and Enums in an annotation."""
-    found: list[Any] = []
-    for each in alternatives(annotation):
-        if typing.get_origin(each) is typing.Literal:
-            found += typing.get_args(each)
-        elif isinstance(each, enum.EnumType):
-            found += list(each)
-    return [value.value if isinstance(value, enum.Enum) else value for value in found]
 
 
 def refusal_of(parameter: Parameter, value: str | list[str]) -> ConversionError | None:
@@ -47,19 +24,31 @@ def refusal_of(parameter: Parameter, value: str | list[str]) -> ConversionError 
 
 
 def conversion_problems(resource: Resource) -> Iterator[Problem]:
-    if resource.handler is None or resource.refusals:
+    if resource.handler is None or resource.converter is None or not resource.works:
         return
-    variables = {variable.name: variable for variable in resource.tree.variables}
-    optional = resource.tree.query_names
     for parameter in resource.handler.parameters:
-        if finding := _finding(parameter, variables.get(parameter.name), parameter.name in optional):
+        is_filled_in = parameter in resource.injected and parameter is not resource.possible_context
+        if not is_filled_in and (finding := _finding(resource, parameter)):
             yield Problem(*finding, parameter.span, "handler")
 
 
-def _finding(parameter: Parameter, variable: Variable | None, optional: bool) -> tuple[str, str] | None:
+def _is_required_field(default: object) -> bool:
+    if default is EMPTY or isinstance(default, str | int | float | None):
+        return False
+    from pydantic.fields import FieldInfo  # Plain signatures do without pydantic's slow import.
+
+    return isinstance(default, FieldInfo) and default.is_required()
+
+
+def _finding(resource: Resource, parameter: Parameter) -> tuple[str, str] | None:
+    slot, conversion = resource.tree.slot_of(parameter.name), resource.library.conversion
+    variable, optional = slot and slot.variable, slot is not None and slot.key is not None
     name, written = parameter.name, parameter.annotation_text
     if parameter.kind in (Kind.POSITIONAL_ONLY, Kind.VAR_POSITIONAL):
-        return "positional-only", f"The SDK passes {name} by name, which fails for a positional-only parameter."
+        return (
+            "positional-only",
+            f"{resource.library.says} passes {name} by name, which fails for a positional-only parameter.",
+        )
     if parameter.unknown:
         what = "whether it converts" if variable else "whether it is a Context"
         return (
@@ -68,7 +57,7 @@ def _finding(parameter: Parameter, variable: Variable | None, optional: bool) ->
         )
     if variable is None:
         return None
-    if optional and getattr(parameter.default, "is_required", bool)():
+    if optional and _is_required_field(parameter.default):
         return "required-query", f"The Field of {name} has no default, so every read that leaves the key out fails."
     if parameter.annotation is EMPTY:
         if type(parameter.default) in _NUMBERS:
@@ -80,17 +69,21 @@ def _finding(parameter: Parameter, variable: Variable | None, optional: bool) ->
 
     options = [each for each in alternatives(parameter.annotation) if each is not type(None)]
     containers = [(typing.get_origin(each) or each) in _CONTAINERS for each in options]
-    if variable.explode and not any(containers) and refusal_of(parameter, ["1"]):
+    gives_list = resource.pattern.gives_list(name)
+    if gives_list and not any(containers) and refusal_of(parameter, ["1"]):
         return "list-mismatch", f"{variable} gives a list, which {name}: {written} refuses, so every read fails."
-    if not variable.explode and options and all(containers):
+    if not gives_list and options and all(containers):
         return "list-mismatch", f"{variable} gives one string, never a list, so {name}: {written} fails for any value."
-    if _never_converts(parameter, options):
+    if conversion and conversion.first == "leniently" and options == [bool] and conversion.converts_first(parameter):
+        return "lenient-bool", f"{name} is True for true, 1 and yes, and False for any other text, misspelt or not."
+    if not gives_list and _never_converts(parameter, options):
         return "never-converts", f"Values arrive as text, and pydantic turns no text into {written}."
     if str in options and any(each in _NUMBERS for each in options):
         return "stays-string", f'{name}: {written} always gets text: "1" is already a str, so it is not converted.'
     if datetime in options:
         return "number-as-datetime", f'For {name}, a bare number is seconds since 1970: "2024" is not a year.'
-    if optional and parameter.default is None and options and all(each in _NUMBERS for each in options):
+    blank_arrives = optional and resource.pattern.keeps_blank_values
+    if blank_arrives and parameter.default is None and options and all(each in _NUMBERS for each in options):
         return "empty-is-not-none", f'"?{name}=" fails; {name} is None only when the key is left out.'
     return None
 

@@ -1,15 +1,27 @@
 """The checked fixes of a diagnostic."""
 
+from engine.analysis.check import resource_problems
 from engine.analysis.read_fixes import fixes_for
+from engine.analysis.releases import later_releases
 from engine.analysis.repairs import repairs
 from engine.analysis.server_lint import first_rooted
 from engine.analysis.shadowing import sample_uri
+from engine.libraries.catalogue import get_library
 from engine.model.diagnostic import Diagnostic
 from engine.model.fix import Fix
-from engine.model.problems import Problem
+from engine.routing.resource import compile_resource
 from engine.routing.router import Router
-from engine.routing.table import Table
 from engine.wording import clip
+
+
+def _upgrades(router: Router, position: int, diagnostic: Diagnostic) -> list[Fix]:
+    """Offer the first later release on which a resource that does not work here does."""
+    spec = router.resources[position].spec
+    for name in later_releases(router) if diagnostic.severity == "error" else ():
+        later = compile_resource(spec, get_library(name), router.spec.enums)
+        if later.works and all(problem.code != diagnostic.code for problem in resource_problems(later)):
+            return [Fix(f"Upgrade to {later.library.title} or later", position, library=name)]
+    return []
 
 
 def fixes_of(router: Router, diagnostic: Diagnostic) -> list[Fix]:
@@ -23,13 +35,13 @@ def fixes_of(router: Router, diagnostic: Diagnostic) -> list[Fix]:
         message = f"Give it the root of {clip(rooted.spec.template, 60)}"
         return [Fix(message, position, resource.spec._replace(root=rooted.spec.root))]
     if rival is None or uri is None:
-        problem = Problem(*diagnostic[:4])
-        return [Fix(message, position, spec) for message, spec in repairs(resource, problem, router.spec.enums)]
+        found = repairs(resource, diagnostic.problem, router.spec.enums)
+        return [*_upgrades(router, position, diagnostic), *(Fix(message, position, spec) for message, spec in found)]
 
     # The rival was the first to match the witness, so the two of them decide it after the move as well.
     other = router.resources[rival]
-    swapped = Table([resource, other])
-    winners = [winner[0] for each in (uri, sample_uri(other.template)) if (winner := swapped.winner(each))]
+    swapped = router.edited(router.spec._replace(resources=(resource.spec, other.spec), doubts=()))
+    winners = [swapped.route(each).index for each in (uri, sample_uri(other.pattern))]
     if diagnostic.harmless or rival > position or winners != [0, 1]:
         return []
     return [

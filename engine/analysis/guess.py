@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from urllib.parse import unquote
 
+from engine.analysis.releases import router_of
 from engine.model.fix import Fix
-from engine.routing.router import Router
 from engine.routing.trace import Trace
 from engine.wording import listed, quoted
 
@@ -23,38 +24,35 @@ def items_of(trace: Trace, name: str) -> list[str]:
 
 
 def holds_text(name: str, text: str) -> Promise:
-    return lambda after: any(text in item for item in items_of(after, name))
+    return lambda after: any(text in unquote(item) or text in item for item in items_of(after, name))
 
 
 def has_item(name: str, item: str) -> Promise:
-    return lambda after: item in items_of(after, name)
+    return lambda after: item in map(unquote, items_of(after, name))
 
 
 def is_given(*names: str) -> Promise:
     return lambda after: all(name in (after.values or {}) for name in names)
 
 
-def _fragment_ignored(trace: Trace) -> str:
-    """Give the fragment, which a template with a query tail drops."""
-    _, mark, fragment = trace.uri.partition("#")
-    return mark + fragment if trace.resource and trace.resource.tree.query_names else ""
-
-
 def _ignored(trace: Trace) -> list[str]:
-    keys = [trace.uri[key.span[0] : key.value[1]] for key in trace.query_keys if key.use != "used"]
-    return [text for text in (*keys, _fragment_ignored(trace)) if text]
+    """List the parts of the URI that the library takes no notice of."""
+    keys = [trace.routed[key.span[0] : key.value[1]] for key in trace.query_keys if key.use != "used"]
+    fragment = trace.resource.pattern.ignored_fragment(trace.url) if trace.resource else ""
+    return [text for text in (*keys, fragment) if text]
 
 
 def tried(trace: Trace, guess: Guess) -> Fix | None:
     """Give the fix if it gets the URI served and keeps its promise, saying what of the URI it leaves unused."""
-    fix, router = guess.fix, trace.router
-    assert isinstance(router, Router)
-    if fix.resource is not None or fix.move_to is not None:
+    fix, router = guess.fix, router_of(trace)
+    if fix.resource is not None or fix.move_to is not None or fix.library is not None:
         router = router.edited(fix.apply(router.spec))
     after = router.explain(trace.uri if fix.uri is None else fix.uri)
     # With an unknown annotation, getting as far as the handler's door is all that can be checked.
     at_the_door = after.unknown_parameter is not None and trace.outcome in ("no_match", "rejected")
-    if after.index != fix.destination or not (after.outcome == "served" or at_the_door) or not guess.promise(after):
+    # Mending a template that breaks reads lets the URI through to whichever resource it was for.
+    arrives = after.index == fix.destination or bool(trace.broken)
+    if not (arrives and (after.outcome == "served" or at_the_door) and guess.promise(after)):
         return None
     ignored_before = set(_ignored(trace))
     lost = [quoted(text) for text in _ignored(after) if text not in ignored_before]

@@ -6,23 +6,22 @@ from difflib import SequenceMatcher
 
 from engine.analysis.guess import Guess, Promise, holds_text, is_given
 from engine.analysis.repairs import registrable
-from engine.analysis.template_rewrites import splice, with_operator, with_query_keys
-from engine.handlers.registration import why_impossible
+from engine.analysis.template_edits import respelt, splice, with_query_keys
+from engine.handlers.names import why_impossible
 from engine.model.fix import Fix
 from engine.routing.trace import NearMiss, Trace
-from engine.template.matcher import stops_of
 from engine.wording import listed, quoted
 
 
 def for_miss(trace: Trace, near: NearMiss) -> Iterator[Guess]:
-    uri, (position, resource, miss) = trace.uri, near
+    uri, (position, resource, miss) = trace.routed, near
     at = miss.span[0]
     rest = uri[at:]
     if rest == "/":
         yield Guess(Fix("Drop the trailing slash", position, uri=uri[:at]))
     if rest.startswith("?"):
         keys = [key for key in dict.fromkeys(re.findall(r"[?&](\w+)", rest)) if not why_impossible(key)]
-        if keys:
+        if keys and resource.library.grammar.optional_query:
             template = with_query_keys(resource.tree, keys)
             yield from _retemplated(trace, near, f"Accept {listed(keys)} in the query", template, is_given(*keys))
         yield Guess(Fix("Drop the query", position, uri=uri[:at]).losing(quoted(rest)))
@@ -36,25 +35,30 @@ def for_miss(trace: Trace, near: NearMiss) -> Iterator[Guess]:
         yield from _with_the_start(uri, near)
     elif miss.kind == "shape":
         yield from _split_later(uri, near)
+    yield from _with_the_query(uri, near)
 
 
 def _retemplated(trace: Trace, near: NearMiss, message: str, template: str | None, promise: Promise) -> Iterator[Guess]:
-    if template and (changed := registrable(near.resource.with_template(template), trace.router.spec.enums)):
+    if template and (
+        changed := registrable(near.resource.with_template(template), trace.library, trace.router.spec.enums)
+    ):
         yield Guess(Fix(message, near.position, changed.spec), promise)
 
 
 def _past_the_stop(trace: Trace, near: NearMiss) -> Iterator[Guess]:
-    uri, (position, resource, miss) = trace.uri, near
+    uri, (position, resource, miss) = trace.routed, near
     if miss.variable is None or miss.value is None:
         return
     char, name = uri[miss.span[0]], miss.variable.name
     keeps_it = holds_text(name, char)
     slot = next(slot for slot in resource.tree.slots if slot.variable == miss.variable)
-    message = f"Use {{+{name}}} to keep {'slashes' if char == '/' else quoted(char)}"
-    yield from _retemplated(trace, near, message, with_operator(resource.tree, slot, "+"), keeps_it)
-    escapes = {ord(stop): f"%{ord(stop):02X}" for stop in stops_of(miss.variable)}
+    if wildcard := resource.library.grammar.wildcard:
+        message = f"Use {wildcard % name} to keep {'slashes' if char == '/' else quoted(char)}"
+        yield from _retemplated(trace, near, message, respelt(resource.tree, slot, wildcard), keeps_it)
+    escapes = {ord(stop): f"%{ord(stop):02X}" for stop in slot.stops}
     escaped = splice(uri, miss.value, uri[slice(*miss.value)].translate(escapes))
-    yield Guess(Fix(f"Send {quoted(char)} as %{ord(char):02X}", position, uri=escaped), keeps_it)
+    arrives = "" if resource.library.decodes else ", which the handler must decode"
+    yield Guess(Fix(f"Send {quoted(char)} as %{ord(char):02X}{arrives}", position, uri=escaped), keeps_it)
 
 
 def _with_the_end(uri: str, near: NearMiss) -> Guess:
@@ -76,6 +80,16 @@ def _with_the_start(uri: str, near: NearMiss) -> Iterator[Guess]:
             written = slashes[0]
         message = f"Spell {quoted(written)} as the resource does"
         yield Guess(Fix(message, near.position, uri=head + uri.removeprefix(written)))
+
+
+def _with_the_query(uri: str, near: NearMiss) -> Iterator[Guess]:
+    """Where a query is required and ordered, put the keys in the template's order."""
+    path, _, query = uri.partition("?")
+    keys = [slot.variable.name for slot in near.resource.tree.path_slots if slot.variable.kind.query]
+    pairs = {pair.partition("=")[0]: pair for pair in query.split("&")}
+    if keys and set(keys) == set(pairs):
+        ordered = f"{path}?{'&'.join(pairs[key] for key in keys)}"
+        yield Guess(Fix("Put the keys in the template's order", near.position, uri=ordered), is_given(*keys))
 
 
 def _split_later(uri: str, near: NearMiss) -> Iterator[Guess]:

@@ -1,20 +1,24 @@
 """Fixes for one read, the best first. Guesses come from the stage that failed; only those that work are kept."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
+from urllib.parse import quote
 
 from engine.analysis.check import resource_problems
 from engine.analysis.conversion_fixes import for_conversion
 from engine.analysis.guess import Guess, is_given, tried
 from engine.analysis.miss_fixes import for_miss
+from engine.analysis.releases import router_of, upgrade_for
 from engine.analysis.repairs import repairs
 from engine.analysis.security_fixes import climbs_out, exemptions, safer_reads
 from engine.analysis.shadowing import is_narrower
-from engine.analysis.template_rewrites import splice
+from engine.analysis.template_edits import splice
 from engine.analysis.uri_lint import EXPRESSION, misspelt_keys
 from engine.model.fix import Fix
 from engine.routing.resource import Resource
 from engine.routing.trace import Trace
+from engine.template.encoding import encode_literal
 from engine.wording import clip
 
 _MOST_FIXES = 4
@@ -49,6 +53,16 @@ def _outcomes(trace: Trace, guess: Guess) -> Iterator[Fix]:
 
 def _guesses(trace: Trace) -> Iterator[Guess]:
     position, resource = trace.index, trace.resource
+    if trace.shows_likely_way:
+        return
+    if trace.outcome != "served" and (upgrade := upgrade_for(trace)) and upgrade.trace.index is not None:
+        yield Guess(
+            Fix(f"Upgrade to {upgrade.trace.library.title} or later", upgrade.trace.index, library=upgrade.library)
+        )
+    if trace.no_url:
+        yield from _as_a_url(trace)
+    if trace.broken and (breaker := trace.router.table.first_breaker) is not None:
+        yield from map(Guess, _repairs(trace, breaker))
     if position is None or resource is None:
         for refused in trace.refused[:_MOST_FIXES]:
             yield from map(Guess, _repairs(trace, refused))
@@ -68,6 +82,14 @@ def _guesses(trace: Trace) -> Iterator[Guess]:
         yield from for_conversion(trace, position, resource)
 
 
+def _as_a_url(trace: Trace) -> Iterator[Guess]:
+    scheme, slashes, rest = trace.uri.strip().partition("://")
+    host, path = re.split(r"(?=[/?#])|$", rest, maxsplit=1)
+    for uri in (scheme + slashes + encode_literal(rest), scheme + slashes + quote(host, safe="%") + path):
+        if (position := router_of(trace).route(uri).index) is not None:
+            yield Guess(Fix("Percent-encode what a URL cannot hold", position, uri=uri))
+
+
 def _tidied(trace: Trace, position: int) -> Iterator[Guess]:
     uri = trace.uri
     if trace.outcome != "served" and uri != uri.strip():
@@ -76,7 +98,10 @@ def _tidied(trace: Trace, position: int) -> Iterator[Guess]:
         if left[1] in "?&":
             yield Guess(Fix(f"Drop the unfilled {clip(left)}", position, uri=uri.replace(left, "")))
     for key, meant in misspelt_keys(trace):
-        yield Guess(Fix(f'Spell the key "{meant}"', position, uri=splice(uri, key.span, meant)), is_given(meant))
+        yield Guess(
+            Fix(f'Spell the key "{meant}"', position, uri=splice(trace.routed, key.span, meant)),
+            is_given(meant.replace("-", "_")),
+        )
 
 
 def _repairs(trace: Trace, position: int) -> Iterator[Fix]:
@@ -90,8 +115,8 @@ def _repairs(trace: Trace, position: int) -> Iterator[Fix]:
 def _reorderings(trace: Trace, winner: Resource) -> Iterator[Fix]:
     for position in trace.also[:_MOST_FIXES] if not winner.is_static else ():
         other = trace.router.resources[position]
-        if not other.is_static and not is_narrower(winner.template, other.template):
-            narrower = is_narrower(other.template, winner.template)
+        if not other.is_static and not is_narrower(winner.pattern, other.pattern):
+            narrower = is_narrower(other.pattern, winner.pattern)
             if narrower or trace.outcome == "invalid":
                 name = clip(other.spec.template, 60)
                 message = f"Put the narrower {name} first" if narrower else f"Put {name} first"

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from engine.analysis.check import resource_problems
-from engine.analysis.conversion_lint import alternatives, choices
+from engine.analysis.template_edits import with_query_keys
 from engine.analysis.template_lint import PLACEHOLDER
-from engine.analysis.template_rewrites import TEMPLATE_REWRITES, with_query_keys
+from engine.analysis.template_rewrites import TEMPLATE_REWRITES
+from engine.analysis.url_lint import never_matches
 from engine.handlers.derive import default_parameters, derive, rewrite, with_default
 from engine.handlers.handler import EMPTY, Handler, Kind, Parameter
-from engine.handlers.registration import why_impossible
+from engine.handlers.names import why_impossible
+from engine.handlers.types import alternatives, choices
+from engine.libraries.library import Library
 from engine.model.problems import Problem
 from engine.model.spec import ResourceSpec
 from engine.routing.resource import Resource, compile_resource
@@ -33,7 +35,7 @@ def with_parameter(resource: Resource, handler: Handler, changed: Parameter) -> 
 
 def as_text(resource: Resource, parameter: Parameter) -> Parameter:
     """Retype a parameter to take whatever its variable gives."""
-    plain = default_parameters(resource.tree)[parameter.name]
+    plain = default_parameters(resource.tree).get(parameter.name, Parameter(parameter.name, annotation_text="str"))
     return parameter._replace(annotation_text=plain.annotation_text, default_text=plain.default_text)
 
 
@@ -44,21 +46,28 @@ def _count(resource: Resource, code: str) -> int:
 def repairs(resource: Resource, problem: Problem, enums: str) -> Iterator[Repair]:
     before = _count(resource, problem.code)
     for message, spec in _guesses(resource, problem):
-        repaired = registrable(spec, enums)
+        repaired = registrable(spec, resource.library, enums)
         if repaired and _count(repaired, problem.code) < before:
-            yield Repair(message + ", and mend the rest" * (repaired.spec.template != spec.template), repaired.spec)
+            went_further = repaired.spec.template != spec.template
+            yield Repair(f"{message}, and mend the rest" if went_further else message, repaired.spec)
 
 
-def registrable(spec: ResourceSpec, enums: str) -> Resource | None:
-    """Mend whatever else keeps a changed resource from registering, by the likeliest guess each time."""
-    with suppress(StopIteration):
-        for _ in range(_MOST_STEPS):
-            resource = compile_resource(spec, enums)
-            if not resource.refusals:
-                return resource
-            if len(resource.tree.problems) > _MOST_STEPS:
-                break
-            spec = next(_guesses(resource, resource.refusals[0])).spec
+def _obstacle(resource: Resource) -> Problem | None:
+    """Give the first thing that keeps a resource from being registered and matched."""
+    found = (*resource.refusals, *(fault.problem for fault in resource.faults))
+    return found[0] if found else never_matches(resource)
+
+
+def registrable(spec: ResourceSpec, library: Library, enums: str) -> Resource | None:
+    """Mend whatever else keeps a changed resource from working, by the likeliest guess each time."""
+    for _ in range(_MOST_STEPS):
+        resource = compile_resource(spec, library, enums)
+        if (obstacle := _obstacle(resource)) is None:
+            return resource
+        too_many = len(resource.tree.problems) + len(resource.tree.faults) > _MOST_STEPS
+        if too_many or (guess := next(_guesses(resource, obstacle), None)) is None:
+            break
+        spec = guess.spec
     return None
 
 
@@ -86,7 +95,15 @@ def _guesses(resource: Resource, problem: Problem) -> Iterator[Repair]:
 def _match_names(resource: Resource, handler: Handler) -> Iterator[Repair]:
     tree = resource.tree
     context = handler.context if tree.slots and handler.context not in tree.names else None
-    kept = [p for p in handler.parameters if p.name == context or (p.name in tree.names and not p.context)]
+    registration = resource.library.registration
+    excused = [
+        p
+        for p in handler.parameters
+        if p.default is not EMPTY and tree.slots and registration and not registration.exact_names
+    ]
+    kept = [
+        p for p in handler.parameters if p.name == context or p in excused or (p.name in tree.names and not p.context)
+    ]
     extra = [p for p in handler.parameters if p not in kept]
     missing = [p for name, p in default_parameters(tree).items() if name not in {each.name for each in kept}]
     if len(extra) == len(missing) == 1 and extra[0].kind is Kind.POSITIONAL_OR_KEYWORD and not extra[0].context:
@@ -106,7 +123,7 @@ def _match_names(resource: Resource, handler: Handler) -> Iterator[Repair]:
         yield Repair(message, resource.spec._replace(handler=bound))
         return
     keys = [p.name for p in extra if not p.context and p.kind is not Kind.VAR_KEYWORD and not why_impossible(p.name)]
-    if keys and not missing:
+    if keys and not missing and resource.library.grammar.optional_query:
         template = with_query_keys(tree, keys)
         yield Repair(f"Take {listed(keys)} from the query", resource.spec._replace(template=template))
     steps = [f"{verb} {listed(p.name for p in which)}" for verb, which in (("add", missing), ("drop", extra)) if which]
@@ -135,9 +152,9 @@ def _retype(resource: Resource, handler: Handler, parameter: Parameter, code: st
     elif code == "stays-string":
         options = [type(parameter.default)] if parameter.annotation is EMPTY else alternatives(parameter.annotation)
         number = next(each.__name__ for each in options if each in (int, float, bool))
-        typed = parameter._replace(annotation_text=number + " | None" * (type(None) in options))
+        typed = parameter._replace(annotation_text=f"{number} | None" if type(None) in options else number)
         yield Repair(f"Annotate {name} as {number}", with_parameter(resource, handler, typed))
-    elif code in ("never-converts", "list-mismatch", "unannotated"):
+    elif code in ("never-converts", "list-mismatch", "list-refused", "unannotated"):
         values = choices(parameter.annotation)
         if values and all(type(value) is int for value in values) and code == "never-converts":
             ranged = parameter._replace(annotation_text=f"Annotated[int, Field(ge={min(values)}, le={max(values)})]")

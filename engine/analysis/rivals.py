@@ -23,11 +23,7 @@ def _outline(tree: Tree) -> str:
         outline += ENCODED.sub(_ANY, fixed)
         if query or slot is None:
             break
-        variable = slot.variable
-        crosses = "/" not in variable.kind.stops or (variable.explode and variable.operator == "/")
-        outline += _ANY_SEGMENTS if crosses else _ANY
-        if "?" not in variable.kind.stops:
-            break
+        outline += _ANY_SEGMENTS if "/" not in slot.stops else _ANY
     return outline
 
 

@@ -1,13 +1,15 @@
 """Guesses at a rejected read: a safer URI or template, or the narrowest exemption."""
 
 from collections.abc import Iterator
+from urllib.parse import unquote
 
-from engine.analysis.template_rewrites import expression_at, splice
+from engine.analysis.template_edits import expression_at, splice
 from engine.model.fix import Fix
-from engine.model.policy import RULES, contains_path_traversal
+from engine.model.policy import RULES
 from engine.routing.resource import Resource
 from engine.routing.trace import Trace
-from engine.template.encoding import decode, encode_value
+from engine.security.hazards import leaves_its_folder
+from engine.template.encoding import encode_value
 from engine.wording import listed, quoted
 
 
@@ -19,10 +21,7 @@ def _items(trace: Trace) -> Iterator[tuple[str, str]]:
 
 def climbs_out(trace: Trace) -> bool:
     """Tell a real escape from a value that only looks like a path, such as "x:y"."""
-    return trace.outcome == "rejected" and any(
-        contains_path_traversal(value) or "\0" in value or value.startswith(("/", "\\")) or value[1:3] in (":/", ":\\")
-        for _, value in _items(trace)
-    )
+    return trace.outcome == "rejected" and any(leaves_its_folder(value) for _, value in _items(trace))
 
 
 def _inside(value: str) -> str:
@@ -35,15 +34,18 @@ def _inside(value: str) -> str:
 
 
 def safer_reads(trace: Trace, position: int, resource: Resource) -> Iterator[Fix]:
-    tree, uri = resource.tree, trace.uri
+    tree, uri = resource.tree, trace.routed
     slots = {slot.variable.name: slot for slot in tree.slots}
     culprit = slots[trace.parameter or ""]
     places = [(span, capture.name) for capture in trace.captures for span in capture.items or (capture.span,)]
     pieces, done = [], 0
     for (start, end), name in sorted(places):
-        if trace.policy.violation({name: (value := decode(uri[start:end]))}):
+        if trace.policy.violation({name: (value := unquote(uri[start:end]))}):
             safe = encode_value(_inside(value).encode(errors="replace").decode(), reserved=False)
-            pieces += [uri[done:start], safe.replace("%2F", "/") if slots[name].variable.kind.reserved else safe]
+            pieces += [
+                uri[done:start],
+                safe.replace("%2F", "/") if slots[name].keeps_slashes and not slots[name].is_list else safe,
+            ]
             done = end
     inside = Fix("Ask for a path inside the directory", position, uri="".join(pieces) + uri[done:])
     if trace.violation is None or trace.rule != "absolute_path":
@@ -53,7 +55,7 @@ def safer_reads(trace: Trace, position: int, resource: Resource) -> Iterator[Fix
     # The handler may well want an absolute path, and would then open another file.
     root = f"the leading {quoted(trace.violation.value[slice(*trace.violation.span)])}"
     yield inside.losing(root)
-    if culprit.variable.operator == "+":
+    if culprit.keeps_slashes and not culprit.lead and not culprit.is_list:
         start = expression_at(tree, culprit.span).span[0]
         slashed = resource.with_template(splice(tree.text, (start, start), "/"))
         yield Fix("Make the slash part of the template", position, slashed).losing(root)

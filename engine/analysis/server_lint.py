@@ -10,11 +10,8 @@ from engine.wording import clip, listed
 
 
 def _slash_keeper(resource: Resource) -> Slot | None:
-    for slot in resource.tree.path_slots:
-        variable = slot.variable
-        if variable.operator == "+" or (variable.operator == "/" and variable.explode):
-            return slot
-    return None
+    """Find a variable that can hold a path; a fragment is not taken for one."""
+    return next((slot for slot in resource.tree.path_slots if slot.keeps_slashes and slot.lead != "#"), None)
 
 
 def first_rooted(router: Router) -> Resource | None:
@@ -37,9 +34,9 @@ def unguarded_paths(router: Router) -> Iterator[Diagnostic]:
 
 def unused_exemptions(router: Router) -> Iterator[Diagnostic]:
     """Find the names that the server's policy exempts and no resource under it has."""
-    if not (router.security.exempt_params and router.resources):
+    if not (router.library.has_rules and router.security.exempt_params and router.resources):
         return
     names = {name for resource in router.resources if not resource.spec.security for name in resource.tree.names}
-    if unused := sorted(router.security.exempt_params - names):
+    if unused := sorted(router.policy_in_force(None).exempt_params - names):
         message = f"The whole server exempts {listed(unused)}, but no variable under its policy is so named."
         yield Diagnostic("unused-exemption", message, field="security", position=0, line=router.resources[0].spec.line)

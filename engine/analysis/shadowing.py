@@ -1,5 +1,6 @@
 """Templates that lose URIs to earlier resources. Every claim carries a witness that the matcher has confirmed."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -9,7 +10,7 @@ from engine.analysis.rivals import possible_rivals
 from engine.model.diagnostic import Diagnostic
 from engine.routing.resource import Resource
 from engine.routing.router import Router
-from engine.template.uri_template import UriTemplate
+from engine.template.pattern import CannotTell, Pattern
 from engine.wording import clip
 
 _MOST_RIVALS = 64
@@ -17,38 +18,44 @@ _MOST_SEARCHES = 8
 _MOST_OVERLAPS = 3
 
 
-def sample_uri(template: UriTemplate) -> str:
+def sample_uri(template: Pattern) -> str:
     """Fill each path variable with its own name."""
-    return template.expand(
-        {slot.variable.name: slot.variable.name.replace(".", "_") for slot in template.tree.path_slots}
-    )
+    names = (slot.variable.name for slot in template.tree.path_slots)
+    return template.expand({name: re.sub(r"[^A-Za-z0-9_]", "_", name) for name in names})
 
 
-def _takes_sample(template: UriTemplate, of: UriTemplate) -> bool:
+def matches(template: Pattern, uri: str) -> bool:
+    """Tell whether it is known to match."""
+    with suppress(CannotTell):
+        return template.match(uri) is not None
+    return False
+
+
+def _takes_sample(template: Pattern, of: Pattern) -> bool:
     sample = sample_uri(of)
-    return template.match(sample) is not None and of.match(sample) is not None
+    return matches(template, sample) and matches(of, sample)
 
 
-def _proven_within(template: UriTemplate, others: list[UriTemplate]) -> bool:
+def _proven_within(template: Pattern, others: list[Pattern]) -> bool:
     with suppress(TooHard):
         return exclusive_uri(template, others) is None
     return False
 
 
-def is_narrower(template: UriTemplate, than: UriTemplate) -> bool:
+def is_narrower(template: Pattern, than: Pattern) -> bool:
     """Tell whether it is the special case: its ordinary URIs match the other, and not the reverse."""
     if _takes_sample(than, template) and not _takes_sample(template, than):
         return True
     sample = sample_uri(template)
-    return (than.match(sample) is not None or template.match(sample) is None) and _proven_within(template, [than])
+    return (matches(than, sample) or not matches(template, sample)) and _proven_within(template, [than])
 
 
 def shadowing(router: Router, keep_going: Callable[[], bool] = lambda: True) -> Iterator[Diagnostic]:
     table = router.table
-    order = [*table.statics.values(), *table.templates]
+    order = [at for at in (*table.static_positions, *table.templates) if router.resources[at].works]
     trees = [router.resources[position].tree for position in order]
     # Here a template may win over an earlier one whose literals need encoding.
-    won_by_exception = {_winner(router, uri) for uri in table.encoded_statics}
+    won_by_exception = {router.route(uri).index for uri in table.encoded_statics}
     for position, earlier in zip(order, possible_rivals(trees), strict=True):
         if not keep_going():
             return
@@ -58,16 +65,12 @@ def shadowing(router: Router, keep_going: Callable[[], bool] = lambda: True) -> 
             yield from [lost] if lost else _overlaps(router, position, rivals)
 
 
-def _winner(router: Router, uri: str) -> int | None:
-    return winner[0] if (winner := router.table.winner(uri)) else None
-
-
 def _taker(router: Router, position: int, uri: str | None) -> int | None:
     """Give the other resource that gets a URI, provided that this one matches it."""
-    if uri is None or router.resources[position].template.match(uri) is None:
+    if uri is None:
         return None
-    winner = _winner(router, uri)
-    return None if winner == position else winner
+    trace = router.route(uri)
+    return trace.index if trace.index != position and matches(router.resources[position].pattern, trace.url) else None
 
 
 def _label(resource: Resource) -> str:
@@ -76,34 +79,33 @@ def _label(resource: Resource) -> str:
 
 def _unreachable(router: Router, position: int, rivals: list[int]) -> Diagnostic | None:
     resource = router.resources[position]
-    template = resource.template
+    template = resource.pattern
     witness: str | None = sample_uri(template)
-    if template.match(witness or "") is None:
+    if not matches(template, witness or ""):
         with suppress(TooHard):
             witness = exclusive_uri(template, [])
     if (taker := _taker(router, position, witness)) is None:
         return None
-    if taker in rivals and _proven_within(template, [router.resources[taker].template]):
+    if taker in rivals and _proven_within(template, [router.resources[taker].pattern]):
         where = _label(router.resources[taker])
-    elif len(rivals) > 1 and _proven_within(template, [router.resources[rival].template for rival in rivals]):
+    elif len(rivals) > 1 and _proven_within(template, [router.resources[rival].pattern for rival in rivals]):
         where = f"{_label(router.resources[taker])} or another resource"
     else:
         return None
     message = f"Never used: every URI that it matches, such as {clip(witness or '', 80)}, goes first to {where}."
-    return Diagnostic(
-        "unreachable", message, (0, len(template.template)), "template", position, resource.spec.line, witness, taker
-    )
+    whole, line = (0, len(resource.spec.template)), resource.spec.line
+    return Diagnostic("unreachable", message, whole, position=position, line=line, uri=witness, rival=taker)
 
 
 def _overlaps(router: Router, position: int, rivals: list[int]) -> Iterator[Diagnostic]:
     resource = router.resources[position]
-    template = resource.template
+    template = resource.pattern
     found: dict[int, Diagnostic] = {}
     searches = 0
     for rival in rivals:
-        other = router.resources[rival].template
+        other = router.resources[rival].pattern
         samples = (sample_uri(template), sample_uri(other))
-        witness = next((uri for uri in samples if None not in (template.match(uri), other.match(uri))), None)
+        witness = next((uri for uri in samples if matches(template, uri) and matches(other, uri)), None)
         warned = any(not diagnostic.harmless for diagnostic in found.values())
         if witness is None and not warned and (searches := searches + 1) <= _MOST_SEARCHES:
             with suppress(TooHard):
@@ -111,14 +113,21 @@ def _overlaps(router: Router, position: int, rivals: list[int]) -> Iterator[Diag
         if (taker := _taker(router, position, witness)) is None or taker in found:
             continue
         winner = router.resources[taker]
-        harmless = is_narrower(winner.template, template)
+        harmless = is_narrower(winner.pattern, template)
         advice = "; that one is narrower, so the order is right" if harmless else ""
         message = f"Some of its URIs, such as {clip(witness or '', 80)}, go first to {_label(winner)}{advice}."
         if winner.is_static:
             message = f"It never gets {_label(winner)}, which is a static resource."
-        span = (0, len(template.template))
+        span = (0, len(resource.spec.template))
         found[taker] = Diagnostic(
-            "overlap", message, span, "template", position, resource.spec.line, witness, taker, harmless
+            "overlap",
+            message,
+            span,
+            position=position,
+            line=resource.spec.line,
+            uri=witness,
+            rival=taker,
+            harmless=harmless,
         )
         if warned and len(found) >= _MOST_OVERLAPS:
             break

@@ -1,12 +1,13 @@
-"""Templates that the SDK accepts and that may not do what was meant."""
+"""Templates that a library accepts and that may not do what was meant."""
 
 import re
 from collections.abc import Iterator
 
+from engine.analysis.url_lint import never_matches, static_problems
 from engine.model.problems import Problem
 from engine.routing.resource import Resource
 from engine.template.encoding import encode_literal
-from engine.template.syntax import Text, Tree
+from engine.template.syntax import Fault, Text
 from engine.wording import listed, quoted
 
 # Express's :id and *, and Flask's <id> and <path:p>.
@@ -16,48 +17,78 @@ PLACEHOLDER = re.compile(
 _PATH_LIKE = re.compile(r"(?i)(?:^|_)(?:(?:file|dir|sub)?path|dir|directory|folder|url|uri)$")
 # scheme = ALPHA *( ALPHA / DIGIT / "+" / "-" / "." ), lower case when normalised
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*")
+_CONSEQUENCES = {
+    "never-matches": "It is registered, and never matches.",
+    "breaks-reads": "It is registered, and fails every read that gets as far as it.",
+    "unmodelled": "Reads that get as far as it are unknown.",
+}
+
+
+def _of_fault(fault: Fault) -> Problem:
+    problem = fault.problem._replace(message=f"{fault.problem.message} {_CONSEQUENCES[fault.effect]}")
+    return problem._replace(code="unmodelled") if fault.effect == "unmodelled" else problem
 
 
 def template_problems(resource: Resource) -> Iterator[Problem]:
     tree = resource.tree
+    if resource.faults:
+        yield from map(_of_fault, resource.faults)
+        return
+    if resource.works and (dead := never_matches(resource)):
+        yield dead
+        return
+    if resource.is_static:
+        yield from static_problems(resource)
+    else:
+        yield from tree.surprises
     for part in tree.parts:
         if isinstance(part, Text):
-            yield from _in_literal(part, tree)
-    if not any(variable.multi_segment for variable in tree.variables):
-        for slot in tree.path_slots:
-            if not slot.variable.operator and _PATH_LIKE.search(name := slot.variable.name):
-                message = f'{{{name}}} stops at "/"; use {{+{name}}} if it should keep slashes.'
-                yield Problem("path-like-name", message, slot.span)
+            yield from _in_literal(part, resource)
+    yield from _path_like_names(resource)
     scheme, colon, _ = tree.literals[0].partition(":")
-    if colon and not _SCHEME.fullmatch(scheme):
+    as_written = not resource.library.parses_reads and not (resource.is_static and resource.library.parses_statics)
+    if colon and as_written and not _SCHEME.fullmatch(scheme):
         risk = "lower-case it, and then nothing matches" if _SCHEME.fullmatch(scheme.lower()) else "refuse it"
-        message = f"The SDK takes the scheme {quoted(scheme)} as written, but a client that parses URIs may {risk}."
-        yield Problem("odd-scheme", message, (0, len(scheme)))
-    if resource.spec.security and (unused := sorted(resource.spec.security.exempt_params - set(tree.names))):
-        yield Problem(
-            "unused-exemption",
-            f"No variable is named {listed(unused, 'or')}, so nothing is exempt by it.",
-            None,
-            "security",
-        )
-    if resource.spec.root is not None and resource.root is None:
+        takes = f"{resource.library.says} takes the scheme {quoted(scheme)} as written"
+        yield Problem("odd-scheme", f"{takes}, but a client that parses URIs may {risk}.", (0, len(scheme)))
+    yield from _unused_guards(resource)
+
+
+def _path_like_names(resource: Resource) -> Iterator[Problem]:
+    tree, wildcard = resource.tree, resource.library.grammar.wildcard
+    if any(slot.keeps_slashes or slot.is_list for slot in tree.path_slots):
+        return
+    for slot in tree.path_slots:
+        name, operator, starred = slot.variable
+        if not operator and not starred and "/" in slot.stops and _PATH_LIKE.search(name):
+            advice = f"use {wildcard % name} if it should keep slashes" if wildcard else 'a client must send "%2F"'
+            yield Problem("path-like-name", f'{{{name}}} stops at "/"; {advice}.', slot.span)
+
+
+def _unused_guards(resource: Resource) -> Iterator[Problem]:
+    spec = resource.spec
+    if spec.security and resource.library.has_rules:
+        names = resource.tree.names
+        exempt = spec.security.exempt_params
+        hyphens = resource.library.hyphenated_exemptions
+        if unused := sorted(name for name in exempt if (name.replace("-", "_") if hyphens else name) not in names):
+            message = f"No variable is named {listed(unused, 'or')}, so nothing is exempt by it."
+            yield Problem("unused-exemption", message, None, "security")
+    if spec.root is not None and resource.root is None:
         yield Problem("unused-root", "The root has no effect: only path variables are joined onto it.")
 
 
-def _in_literal(part: Text, tree: Tree) -> Iterator[Problem]:
-    start, end = part.span
-    if found := PLACEHOLDER.search(tree.text, start, end):
-        message = f"{quoted(found[0])} is plain text to the SDK; a variable is written in braces."
+def _in_literal(part: Text, resource: Resource) -> Iterator[Problem]:
+    (start, end), text, library = part.span, resource.tree.text, resource.library
+    if found := PLACEHOLDER.search(text, start, end):
+        message = f"{quoted(found[0])} is no variable to {library.subject}; one is written in braces."
         yield Problem("foreign-placeholder", message, found.span())
-    elif (brace := tree.text.find("}", start, end)) >= 0:
-        yield Problem(
-            "stray-brace", 'This "}" closes nothing, so it is plain text that a URI must hold.', (brace, brace + 1)
-        )
-    elif (encoded := encode_literal(part.text)) != part.text:
-        message = (
-            f"{quoted(part.text)} matches as written or as {quoted(encoded, 60)}, and not with lower-case escapes."
-        )
-        yield Problem("encoded-literal", message, part.span)
-    if "?" in part.text and part.text.endswith("=") and end < len(tree.text):
+    elif (brace := text.find("}", start, end)) >= 0:
+        message = 'This "}" closes nothing, so it is plain text that a URI must hold.'
+        yield Problem("stray-brace", message, (brace, brace + 1))
+    elif library.encoded_statics and (encoded := encode_literal(part.text)) != part.text:
+        spellings = f"as written or as {quoted(encoded, 60)}, and not with lower-case escapes"
+        yield Problem("encoded-literal", f"{quoted(part.text)} matches {spellings}.", part.span)
+    if library.grammar.optional_query and "?" in part.text and part.text.endswith("=") and end < len(text):
         message = 'A query written as text is required, ordered and closed to other keys; "{?key}" is none of these.'
-        yield Problem("literal-query", message, (start + part.text.index("?"), len(tree.text)))
+        yield Problem("literal-query", message, (start + part.text.index("?"), len(text)))

@@ -2,49 +2,28 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
+from engine.analysis.template_edits import (
+    WILDCARD,
+    Respelling,
+    expression_at,
+    keeping_slashes,
+    query_expression,
+    respelt,
+    splice,
+)
 from engine.analysis.template_lint import PLACEHOLDER
-from engine.handlers.registration import why_impossible
+from engine.analysis.translations import as_a_url, escape_for_regex, merge_query, spell_it_otherwise
+from engine.handlers.names import why_impossible
 from engine.model.problems import Span
 from engine.routing.resource import Resource
-from engine.template.syntax import Expression, Slot, Tree
+from engine.template.syntax import Tree
 from engine.wording import clip
-
-_WILDCARD = re.compile(r":(?:path|\.[*+]\??)$|^\*+|^\.\.\.|\.\.\.$|[*+]$")
-_WRITTEN_QUERY = re.compile(r"\?\w+=\{\w+\}(?:&\w+=\{\w+\})*")
-
-
-class Respelling(NamedTuple):
-    message: str
-    template: str
-
-
-def splice(text: str, span: Span, new: str) -> str:
-    return text[: span[0]] + new + text[span[1] :]
-
-
-def expression_at(tree: Tree, span: Span) -> Expression:
-    return next(p for p in tree.parts if isinstance(p, Expression) and p.span[0] <= span[0] < p.span[1])
-
-
-def with_operator(tree: Tree, slot: Slot, symbol: str) -> str | None:
-    """Give a variable that stands alone another operator, keeping its lead as literal text."""
-    expression = expression_at(tree, slot.span)
-    if len(expression.slots) > 1 or expression.operator.named:
-        return None
-    return splice(tree.text, expression.span, f"{expression.operator.lead}{{{symbol}{slot.variable.name}}}")
-
-
-def with_query_keys(tree: Tree, names: list[str]) -> str:
-    if tree.query_names:
-        return f"{tree.text[:-1]},{','.join(names)}}}"
-    return f"{tree.text}{{?{','.join(names)}}}"
 
 
 def _free_name(wanted: str, tree: Tree) -> str:
     name = re.sub(r"[^A-Za-z0-9]+", "_", wanted).strip("_") or "name"
-    name = "v" * name[0].isdigit() + name
+    name = f"v{name}" if name[0].isdigit() else name
     while why_impossible(name) or name in tree.names:
         name += "_" if why_impossible(name) else "2"
     return name
@@ -76,11 +55,10 @@ def _respell_variable(resource: Resource, span: Span) -> Iterator[Respelling]:
     start, end = expression.span
     if text[start:end] == f"{{{written}}}":
         after_slash = text[:start].endswith("/") and not text[:start].endswith("//")
-        if _WILDCARD.search(written):
-            yield Respelling(
-                f"Use {{+{name}}}, the SDK's way to keep slashes", splice(text, (start, end), f"{{+{name}}}")
-            )
-        if written.endswith("?") and end == len(text):
+        grammar = resource.library.grammar
+        if WILDCARD.search(written) and grammar.wildcard:
+            yield keeping_slashes(resource, expression, name)
+        if written.endswith("?") and end == len(text) and grammar.optional_query:
             optional = splice(text, (start - after_slash, end), f"{{?{name}}}")
             yield Respelling(f"Use {{?{name}}}: only a query key can be optional", optional)
     yield Respelling(f"Write {clip(name)} for {clip(written)}", splice(text, span, name))
@@ -100,42 +78,40 @@ def _separate(resource: Resource, span: Span) -> Iterator[Respelling]:
     tree = resource.tree
     second = next(slot for slot in tree.slots if slot.span[1] == span[1])
     start = expression_at(tree, second.span).span[0]
-    if second.variable.name in ("ext", "format", "suffix") and (dotted := with_operator(tree, second, ".")):
+    if second.variable.name in ("ext", "format", "suffix") and (dotted := respelt(tree, second, "{.%s}")):
         yield Respelling("Separate them with a dot", dotted)
-    if second.variable.explode and (whole := with_operator(tree, second, "+")):
+    if second.is_list and (whole := respelt(tree, second, "{+%s}")):
         yield Respelling("Take the rest as one string", whole)
     yield Respelling("Put a slash between them", splice(tree.text, (start, start), "/"))
 
 
 def _narrow(resource: Resource, _span: Span) -> Iterator[Respelling]:
     for slot in resource.tree.slots:
-        if slot.variable.multi_segment and (narrowed := with_operator(resource.tree, slot, "")):
+        if (slot.is_list or slot.keeps_slashes) and (narrowed := respelt(resource.tree, slot, "{%s}")):
             yield Respelling(f"Let {slot.variable.name} take one segment", narrowed)
 
 
 def _widen(resource: Resource, span: Span) -> Iterator[Respelling]:
-    text = resource.tree.text
-    yield Respelling(f"Use {{+{text[slice(*span)]}}} to keep slashes", splice(text, (span[0], span[0]), "+"))
+    if resource.library.grammar.wildcard:
+        name, wildcard = resource.tree.text[slice(*span)], resource.library.grammar.wildcard
+        yield Respelling(
+            f"Use {wildcard % name} to keep slashes",
+            splice(resource.tree.text, (span[0] - 1, span[1] + 1), wildcard % name),
+        )
 
 
 def _brace_placeholders(resource: Resource, _span: Span) -> Iterator[Respelling]:
     parameters = resource.handler.parameters if resource.handler else ()
     spare = [p.name for p in parameters if p.name not in resource.tree.names and not p.context]
 
+    wildcard = resource.library.grammar.wildcard
+
     def braced(found: re.Match[str]) -> str:
         wide = found["star"] is not None or found["type"] == "path"
-        return f"{{{'+' * wide}{found['colon'] or found['angle'] or found['star'] or (spare or ['path'])[-1]}}}"
+        name = found["colon"] or found["angle"] or found["star"] or (spare or ["path"])[-1]
+        return wildcard % name if wide and wildcard else f"{{{name}}}"
 
     yield Respelling("Write the variable in braces", PLACEHOLDER.sub(braced, resource.tree.text))
-
-
-def _query_expression(resource: Resource, span: Span) -> Iterator[Respelling]:
-    text = resource.tree.text
-    if _WRITTEN_QUERY.fullmatch(text, *span):
-        keys = ",".join(re.findall(r"(\w+)=", text[span[0] :]))
-        yield Respelling(
-            f"Use {{?{clip(keys)}}}, which is optional and in any order", splice(text, span, f"{{?{keys}}}")
-        )
 
 
 TEMPLATE_REWRITES: dict[str, Callable[[Resource, Span], Iterator[Respelling]]] = {
@@ -151,5 +127,13 @@ TEMPLATE_REWRITES: dict[str, Callable[[Resource, Span], Iterator[Respelling]]] =
     "two-multi-segment": _narrow,
     "path-like-name": _widen,
     "foreign-placeholder": _brace_placeholders,
-    "literal-query": _query_expression,
+    "literal-query": query_expression,
+    "unsupported-expression": spell_it_otherwise,
+    "odd-expression": spell_it_otherwise,
+    "ignored-query": merge_query,
+    "regex-literal": escape_for_regex,
+    "regex-special": escape_for_regex,
+    "never-matches": as_a_url,
+    "no-url": as_a_url,
+    "static-rewritten": as_a_url,
 }

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from engine.api.template import require_accepted
 from engine.api.trace import Trace, Verdicts
 from engine.handlers.signature import InvalidSignature, inspect_function
+from engine.libraries.library import ClientError
 from engine.model.policy import STRICT, ResourceSecurity
-from engine.model.spec import ResourceSpec, ServerSpec
+from engine.model.spec import DEFAULT_LIBRARY, ResourceSpec, ServerSpec
 from engine.render.html import router_html
 from engine.routing import router
 from engine.routing.resource import bind
-from engine.routing.trace import ClientError
-from engine.template.uri_template import UriTemplate
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,9 +29,9 @@ class ReadError(Exception):
 class Router(router.Router):
     trace_class = Trace
 
-    def __init__(self, *, resource_security: ResourceSecurity = STRICT) -> None:
-        super().__init__()
-        self.spec = ServerSpec(security=resource_security)
+    def __init__(self, *, resource_security: ResourceSecurity = STRICT, library: str = DEFAULT_LIBRARY) -> None:
+        """`library` is a name such as "fastmcp3", or a release such as "fastmcp==4.0.4"."""
+        super().__init__(ServerSpec(security=resource_security, library=library))
 
     if TYPE_CHECKING:
 
@@ -43,19 +43,20 @@ class Router(router.Router):
         """Register a handler, refusing what `@mcp.resource` refuses. `title=` and the like are accepted and unused."""
         if callable(uri):
             raise TypeError('Call the decorator with a URI: @router.resource("books://{isbn}").')
-        tree = UriTemplate.parse(uri).tree
+        tree = self.library.grammar.parse(uri)
+        require_accepted(tree)
 
         def register(function: Function) -> Function:
             handler = inspect_function(function)
             if name and handler.name == "<lambda>":
                 handler = replace(handler, name="handler")
-            resource = bind(ResourceSpec(uri, str(handler), security), tree, handler, function)
+            resource = bind(ResourceSpec(uri, str(handler), security), self.library, tree, handler, function)
             if resource.refusals:
                 about_names = all(problem.code == "impossible-name" for problem in resource.refusals)
                 raise (InvalidSignature if about_names else ValueError)(" ".join(p.message for p in resource.refusals))
             self.spec = self.spec.inserted(len(self.resources), resource.spec)
             self.resources.append(resource)
-            self.__dict__.pop("table", None)
+            self._forget_routes()
             return function
 
         return register
@@ -67,8 +68,8 @@ class Router(router.Router):
         """Return what the handler returns, or raise `ReadError`. As in the SDK, a plain function runs in a thread."""
         trace = self.explain(uri)
         resource, arguments = trace.resource, trace.arguments
-        if trace.outcome != "served" or resource is None or arguments is None:
-            raise ReadError(trace, trace.error or trace.handler_error)
+        if trace.likely != "served" or trace.unknown or resource is None or arguments is None:
+            raise ReadError(trace, trace.error or trace.handler_error(trace.unknown or ""))
         handler, function = resource.handler, resource.function
         if handler is None or function is None:
             raise TypeError(f"{resource.spec.template} was given as text and has no function to call; use explain().")
@@ -81,7 +82,7 @@ class Router(router.Router):
 
             return await asyncio.to_thread(function, *positional, **named)
         except Exception as error:
-            raise ReadError(trace, trace.handler_error) from error
+            raise ReadError(trace, trace.handler_error(str(error))) from error
 
     def _repr_html_(self) -> str:
         return router_html(self)

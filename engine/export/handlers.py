@@ -60,7 +60,9 @@ class HandlerWriter:
 
     def _checked(self, resource: Resource) -> tuple[Resource, Handler]:
         if resource.spec.lowlevel:  # Nothing of it is converted, whatever handler is written beside it.
-            resource = compile_resource(resource.spec._replace(lowlevel=False, handler=None), self._spec.enums)
+            resource = compile_resource(
+                resource.spec._replace(lowlevel=False, handler=None), resource.library, self._spec.enums
+            )
         template = clip(resource.spec.template, 80)
         if resource.refusals or resource.handler is None:
             raise ExportError(f"The SDK would refuse {template}. {resource.refusals[0].message}")
@@ -90,7 +92,7 @@ class HandlerWriter:
         name = self.module.claim(f"read_{handler.name}" if _SPECIAL_NAME.match(handler.name) else handler.name)
         opening = f"{'async ' * handler.is_async}def {name}("
         lines = [bracketed(opening, parameter_texts(parameters), ") -> dict[str, object]:")]
-        result = [f'"{p.name}": {p.received}' for p in parameters if p.name != handler.context]
+        result = [f'"{p.name}": {handler.received(p.name)}' for p in parameters if p.name != handler.context]
         if (root := resource.root) is not None:
             local = "file"
             while local in handler.by_name:

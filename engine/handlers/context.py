@@ -2,17 +2,19 @@
 
 import ast
 import inspect
+import re
 import sys
 import typing
 from typing import Any
 
 from engine.handlers.annotations import inner_annotation, type_form
-from engine.handlers.handler import Handler, Parameter
+from engine.handlers.handler import Handler, Opaque, Parameter
 from engine.handlers.known import CONTEXT, look_up
 from engine.python_text import subscripts
 from engine.template.syntax import Tree
 
 _CONTEXT_PACKAGES = ("mcp.", "fastmcp.")
+_DEPENDENCY = re.compile(r"(?:\w+\.)*(?:Depends|Shared|Progress|TokenClaim|(?:Optional)?Current[A-Z]\w*)\(")
 _NO_CONTEXT_FROM = {*sys.stdlib_module_names, "mcp", "pydantic"}
 
 
@@ -47,9 +49,17 @@ def is_context(annotation: Any) -> bool:
     )
 
 
+def is_dependency(parameter: Parameter) -> bool:
+    """Tell whether its default asks FastMCP for a value."""
+    default = parameter.default
+    if isinstance(default, Opaque):
+        return bool(_DEPENDENCY.match(default.source))
+    return any(base.__name__ == "Dependency" for base in type(default).__mro__)
+
+
 def possible_context(tree: Tree, handler: Handler) -> Parameter | None:
     """Find a parameter outside the template whose unknown annotation may well be a Context."""
-    if handler.context or not tree.slots:
+    if handler.context:
         return None
-    extra = (p for p in handler.unknowns if p.name not in tree.names)
+    extra = (p for p in handler.unknowns if p.name not in tree.names and not is_dependency(p))
     return next((p for p in extra if p.unknown.rpartition(".")[0].partition(".")[0] not in _NO_CONTEXT_FROM), None)

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterable
 
 from engine.handlers.handler import Handler, Kind, Parameter, signature_text
-from engine.handlers.registration import why_impossible
 from engine.template.syntax import Tree
 
 
 def default_parameters(tree: Tree) -> dict[str, Parameter]:
     """Give each variable's plainest parameter. Of a name that is used twice, the first use counts."""
     parameters: dict[str, Parameter] = {}
-    for index, variable in enumerate(tree.variables):
-        parameter = Parameter(variable.name, annotation_text="list[str]" if variable.explode else "str")
-        parameters.setdefault(variable.name, parameter if index < len(tree.path_slots) else with_default(parameter))
+    for slot in tree.slots:
+        name = slot.variable.name
+        if not slot.unnameable:
+            parameter = Parameter(name, annotation_text="list[str]" if slot.is_list else "str")
+            parameters.setdefault(name, parameter if slot.key is None else with_default(parameter))
     return parameters
 
 
@@ -32,9 +33,8 @@ def default_name(tree: Tree) -> str:
 
 
 def derive(tree: Tree) -> str:
-    """Write the plainest handler that the SDK accepts for this template."""
-    possible = [parameter for name, parameter in default_parameters(tree).items() if not why_impossible(name)]
-    return signature_text(default_name(tree), possible)
+    """Write the plainest handler that has a parameter for each variable."""
+    return signature_text(default_name(tree), list(default_parameters(tree).values()))
 
 
 def rewrite(handler: Handler, parameters: Iterable[Parameter]) -> str:

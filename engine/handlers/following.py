@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from engine.handlers.derive import default_parameters, rewrite, with_default
 from engine.handlers.handler import Handler, Parameter
-from engine.handlers.registration import why_impossible
 from engine.template.syntax import Expression, Tree
 
 Origins = Sequence[str]
@@ -56,12 +55,12 @@ def follow(handler: Handler, old: Tree, new: Tree, renamed: Mapping[str, str]) -
     after_variables = 0
     for parameter in handler.parameters:
         name = new_names.get(parameter.name, parameter.name)
-        if name in now and not why_impossible(name):
+        if name in now:
             kept.append(followed(parameter, name))
             after_variables = len(kept)
         elif parameter.name not in was:
             kept.append(parameter)
     taken = {parameter.name for parameter in kept}
-    added = [plain for name, plain in now.items() if name not in taken and name not in was and not why_impossible(name)]
+    added = [plain for name, plain in now.items() if name not in taken and name not in was]
     kept[after_variables:after_variables] = added
     return None if list(map(str, kept)) == list(map(str, handler.parameters)) else rewrite(handler, kept)

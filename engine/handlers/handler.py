@@ -1,6 +1,7 @@
 """A handler's signature, and the conversion of matched values to its arguments."""
 
 import inspect
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -38,11 +39,6 @@ class Parameter(NamedTuple):
     """The part of its annotation or constraints that is not known."""
     span: Span | None = None
 
-    @property
-    def received(self) -> str:
-        """The code for the value of the variable with its name. `**kwargs` has it under that name."""
-        return f"{self.name}['{self.name}']" if self.kind is Kind.VAR_KEYWORD else self.name
-
     def __str__(self) -> str:
         stars = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}.get(self.kind, "")
         text = stars + self.name + (f": {self.annotation_text}" if self.annotation_text else "")
@@ -50,13 +46,16 @@ class Parameter(NamedTuple):
 
 
 class ConversionError(ValueError):
-    """pydantic refused a value. `kind` is its error type."""
+    """A value was refused. `kind` is pydantic's error type; if the library itself refused, `said` has its words."""
 
-    def __init__(self, parameter: str | None, reason: str, kind: str = "", item: int | None = None) -> None:
+    def __init__(
+        self, parameter: str | None, reason: str, kind: str = "", item: int | None = None, *, said: str = ""
+    ) -> None:
         super().__init__(reason)
         self.parameter = parameter
         self.kind = kind
         self.item = item
+        self.said = said
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +63,8 @@ class Handler:
     name: str
     parameters: tuple[Parameter, ...]
     is_async: bool = False
+    names_beside_aliases: bool = False
+    """A parameter whose Field has an alias is also found under its own name."""
 
     @cached_property
     def by_name(self) -> dict[str, Parameter]:
@@ -82,6 +83,11 @@ class Handler:
     def unknowns(self) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.unknown]
 
+    def received(self, name: str) -> str:
+        """Write the code by which the handler has a variable's value: its parameter, or an item of `**kwargs`."""
+        rest = next((each.name for each in self.parameters if each.kind is Kind.VAR_KEYWORD), None)
+        return name if rest is None or (name in self.by_name and name != rest) else f"{rest}['{name}']"
+
     def __str__(self) -> str:
         return signature_text(self.name, self.parameters, is_async=self.is_async)
 
@@ -98,7 +104,7 @@ class Handler:
     @cached_property
     def _validate(self) -> Callable[[dict[str, Any]], dict[str, Any]]:
         """Build the validator that the SDK's `validate_call` builds, around a stand-in that returns its arguments."""
-        from pydantic import TypeAdapter  # Only commands that convert pay for this import.
+        from pydantic import ConfigDict, TypeAdapter  # Only commands that convert pay for this import.
 
         def stand_in(*args: Any, **kwargs: Any) -> dict[str, Any]:
             return dict(zip(self.positional, args, strict=False)) | kwargs if args else kwargs
@@ -110,7 +116,8 @@ class Handler:
         stand_in.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         stand_in.__annotations__ = {p.name: p.annotation for p in parameters if p.annotation is not EMPTY}
         with warnings.catch_warnings(action="ignore"):
-            return TypeAdapter[Any](stand_in).validator.validate_python  # type: ignore[arg-type]
+            config = ConfigDict(validate_by_name=True) if self.names_beside_aliases else None
+            return TypeAdapter[Any](stand_in, config=config).validator.validate_python  # type: ignore[arg-type]
 
     def convert(self, values: dict[str, Any]) -> dict[str, Any]:
         """Give the arguments that the handler receives, defaults included and the Context left out."""
@@ -124,6 +131,14 @@ class Handler:
             return arguments
         raise failure  # Out here it does not keep pydantic's error alive, which for a long list is large.
 
+    def pydantic_message(self, values: dict[str, Any]) -> str:
+        """Give pydantic's own words for values that `convert` refuses, which some libraries pass on to the client."""
+        try:
+            self._validate(values if self.context is None else {**values, self.context: None})
+        except Exception as error:  # noqa: BLE001
+            return re.sub(r"(?<= for )call\[.*", self.name, str(error), count=1)
+        return ""
+
     def _reworded(self, error: Exception) -> ConversionError:
         from pydantic import ValidationError
 
@@ -132,7 +147,7 @@ class Handler:
         first, *others = error.errors(include_url=False, include_input=False)
         name, *within = first["loc"] or ("",)
         if self.positional and (isinstance(name, int) or name in self.positional):
-            return ConversionError(self.positional[0], "it is positional-only, and the SDK passes values by name")
+            return ConversionError(self.positional[0], "it is positional-only, and values are passed by name")
         reasons = dict.fromkeys(e["msg"] for e in (first, *others) if e["loc"][:1] == first["loc"][:1])
         reason = "; or ".join(text.removeprefix("Input ").partition(", unable to")[0] for text in list(reasons)[:3])
         item = next((place for place in within if isinstance(place, int)), None)

@@ -11,14 +11,18 @@ class Code(NamedTuple):
     summary: str
     example: tuple[str, str, str] = ("", "", "")
     """A template, a handler and a URI that raise it; each may be empty."""
+    library: str = ""
+    """One on which the example does so, if not the default."""
 
 
-def _code(id_: str, severity: Severity, summary: str, template: str = "", handler: str = "", uri: str = "") -> Code:
-    return Code(id_, severity, summary, (template, handler, uri))
+def _code(
+    id_: str, severity: Severity, summary: str, template: str = "", handler: str = "", uri: str = "", on: str = ""
+) -> Code:
+    return Code(id_, severity, summary, (template, handler, uri), on)
 
 
 GROUPS = {
-    "Templates that the SDK refuses": (
+    "Templates that are refused or cannot work": (
         _code("unclosed-brace", "error", "An expression is never closed.", "x://{a"),
         _code("empty-expression", "error", "An expression names no variable.", "x://{}"),
         _code("bad-name", "error", "A name holds other characters, or another dialect's syntax.", "x://{p:path}"),
@@ -29,12 +33,20 @@ GROUPS = {
         _code("adjacent-variables", "error", "No literal lies between two variables.", "x://{+path}{ext}"),
         _code("two-multi-segment", "error", "Two variables span segments.", "x://{+a}/{+b}"),
         _code("template-too-large", "error", "The template is past the SDK's length or variable limit."),
+        _code("unsupported-expression", "error", "The library lacks this spelling.", "x://{+a}", on="fastmcp3"),
+        _code("no-url", "error", "A static URI is no URL.", "roster/today", on="mcp1"),
+        _code("regex-literal", "error", "Read as a regular expression, the text cannot work.", "x://$a/{b}", on="mcp1"),
+        _code("never-matches", "error", "No URI is like this once it is parsed or cut.", "file://{name}", on="mcp1"),
+        _code("duplicate-refused", "error", "TypeScript refuses a static URI twice."),
     ),
-    "Handlers that the SDK refuses": (
+    "Handlers that are refused": (
         _code("impossible-name", "error", "No handler can have a parameter of this name.", "x://{class}"),
         _code("parameter-mismatch", "error", "Parameters and variables differ.", "x://{a}", "f(a, b=1)"),
         _code("query-needs-default", "error", "A query key's parameter has no default.", "x://a{?b}", "f(b: int)"),
         _code("static-with-parameters", "error", "A static resource takes a parameter.", "x://a", "f(ctx: Context)"),
+        _code(
+            "list-refused", "error", "A key's list meets a single value.", "x://a{?b*}", "f(b: int = 1)", on="fastmcp4"
+        ),
         _code("bad-handler", "error", "Python or pydantic refuses the signature.", "x://{a}", "f(a: int[str])"),
     ),
     "Conversion": (
@@ -45,6 +57,7 @@ GROUPS = {
             "required-query", "warning", "A query key's Field has no default.", "x://a{?n}", "f(n: int = Field(ge=1))"
         ),
         _code("stays-string", "warning", "A number is expected; text arrives.", "x://{a}", "f(a: int | str)"),
+        _code("lenient-bool", "note", "Any text but true, 1 and yes is False.", "x://{a}", "f(a: bool)", on="fastmcp2"),
         _code("unannotated", "note", "Without an annotation, the value stays text.", "x://{a}", "f(a)"),
         _code("empty-is-not-none", "note", "An empty query value is not None.", "x://a{?n}", "f(n: int | None = None)"),
         _code("number-as-datetime", "note", "A bare number is seconds since 1970.", "x://{t}", "f(t: datetime)"),
@@ -56,6 +69,12 @@ GROUPS = {
         _code("foreign-placeholder", "warning", "Another dialect's placeholder is literal text.", "x://users/:id"),
         _code("stray-brace", "warning", "A closing brace closes nothing, and is literal text.", "x://a}"),
         _code("literal-query", "warning", "A written-out query is required and ordered.", "x://find?term={term}"),
+        _code("regex-special", "warning", "A character has a regular expression's meaning.", "x://a?q={q}", on="mcp1"),
+        _code("odd-expression", "warning", "An expression means something else here.", "x://{path*}", on="ts1"),
+        _code("ignored-query", "warning", "Only the first query expression counts.", "x://a{?b}{?c}", on="fastmcp3"),
+        _code("static-rewritten", "warning", "A static URI is found only in another spelling.", "X://a", on="fastmcp4"),
+        _code("regex-dot", "note", "A dot stands for any character.", "x://{a}.md", on="mcp1"),
+        _code("unmodelled", "note", "Reads that reach this template are unknown.", "x://[ab]/{c}", on="mcp1"),
         _code("path-like-name", "note", "A variable named like a path stops at a slash.", "x://{path}"),
         _code("encoded-literal", "note", "Literal text matches in two spellings only.", "x://café/{a}"),
         _code("odd-scheme", "note", "Clients may lower-case or refuse this scheme.", "My_Files://{a}"),
@@ -67,7 +86,7 @@ GROUPS = {
     "Order": (
         _code("unreachable", "error", "Every URI of this template goes to an earlier one. Said only when proven."),
         _code("overlap", "warning", "Some of its URIs go to an earlier one. A note if that one is narrower."),
-        _code("duplicate", "warning", "Declared twice: a template keeps the last handler, a static URI the first."),
+        _code("duplicate", "warning", "Declared twice, so that one handler is never called."),
     ),
     "URIs": (
         _code(
@@ -82,6 +101,24 @@ GROUPS = {
         _code("expectation", "error", "A URI does not have the outcome that is pinned to it."),
     ),
     "Hazards": (
+        _code(
+            "unchecked-path",
+            "warning",
+            "A value that climbs out, with no rule to stop it.",
+            "e://d/{p}",
+            "",
+            "e://d/..%2Fx",
+            "fastmcp2",
+        ),
+        _code(
+            "still-encoded",
+            "warning",
+            "A value that arrives still percent-encoded.",
+            "e://{p}",
+            "",
+            "e://a%20b",
+            "mcp1",
+        ),
         _code(
             "joined-items",
             "warning",
@@ -133,9 +170,9 @@ GROUPS = {
     ),
     "Source files": (
         _code("unresolved", "warning", "A resource or policy cannot be known without running the file."),
-        _code("bad-decorator", "error", "The decorator is given an argument that the SDK does not take."),
+        _code("bad-decorator", "error", "The decorator is given an argument that the library does not take."),
         _code("assumption", "note", "The verdicts rest on something that only running the file would confirm."),
-        _code("other-sdk", "note", "The file is written for FastMCP or SDK v1; the verdicts are SDK v2's."),
+        _code("library", "note", "Which library and release the verdicts are for, where that had to be assumed."),
     ),
 }
 CODES = {code.id: code for group in GROUPS.values() for code in group}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from engine.model.codes import CODES, Severity
-from engine.model.problems import Field, Span
+from engine.model.problems import Field, Problem, Span
 
 
 class Diagnostic(NamedTuple):
@@ -19,6 +19,16 @@ class Diagnostic(NamedTuple):
     rival: int | None = None
     """The position of the resource that takes the witness."""
     harmless: bool = False
+
+    @classmethod
+    def of(
+        cls, problem: Problem, *, position: int | None, line: int | None = None, uri: str | None = None
+    ) -> "Diagnostic":
+        return cls(problem.code, problem.message, problem.span, problem.field, position=position, line=line, uri=uri)
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(code=self.code, message=self.message, span=self.span, field=self.field)
 
     @property
     def severity(self) -> Severity:

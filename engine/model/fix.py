@@ -15,6 +15,8 @@ class Fix(NamedTuple):
     move_to: int | None = None
     uri: str | None = None
     """What the URI becomes."""
+    library: str | None = None
+    """The release to upgrade to."""
     loses: str = ""
     """What of the URI no longer reaches the handler. Such a fix is the user's to choose, and is never the default."""
 
@@ -24,7 +26,7 @@ class Fix(NamedTuple):
     @property
     def effect(self) -> tuple[object, ...]:
         """Equal for fixes that do the same, however they are worded."""
-        return self.position, self.resource, self.move_to, self.uri
+        return self.position, self.resource, self.move_to, self.uri, self.library
 
     @property
     def destination(self) -> int:
@@ -32,6 +34,8 @@ class Fix(NamedTuple):
         return self.position if self.move_to is None else self.move_to
 
     def apply(self, server: ServerSpec) -> ServerSpec:
+        if self.library is not None:
+            server = server._replace(library=self.library)
         if self.resource is not None:
             server = server.with_resource(self.position, self.resource)
         return server if self.move_to is None else server.moved(self.position, self.move_to)
@@ -50,6 +54,8 @@ class Fix(NamedTuple):
             changes["root"] = after.root
         if self.move_to is not None:
             changes["move_before"] = server.resources[self.move_to].template
+        if self.library is not None:
+            changes["library"] = self.library
         if self.uri is not None:
             changes["uri"] = self.uri
         return changes

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from engine.model.folder import DiskFolder, Folder
 from engine.model.policy import STRICT, ResourceSecurity
 
+DEFAULT_LIBRARY = "mcp2"
+
 
 class ResourceSpec(NamedTuple):
     template: str
@@ -33,6 +35,8 @@ class Doubt(NamedTuple):
     policy: bool = False
     template: str | None = None
     """The resource whose policy it is; None for the server's."""
+    all_reads: bool = False
+    """It could change any read at all."""
 
 
 class ServerSpec(NamedTuple):
@@ -43,6 +47,10 @@ class ServerSpec(NamedTuple):
     """The source of the Enum classes that handlers may name."""
     folder: Folder = DiskFolder()
     doubts: tuple[Doubt, ...] = ()
+    library: str = DEFAULT_LIBRARY
+    """A name such as "fastmcp3", or a release such as "fastmcp==4.0.4"."""
+    masks_errors: bool = False
+    """FastMCP's `mask_error_details`, which keeps the cause out of the client's message."""
 
     def policy_of(self, resource: ResourceSpec) -> ResourceSecurity:
         return resource.security or self.security

@@ -3,23 +3,33 @@
 from typing import Any
 
 from engine.analysis.read_fixes import fixes_for
+from engine.analysis.releases import upgrade_for
+from engine.analysis.uri_lint import client_rewrite
 from engine.handlers.values import jsonable
 from engine.routing.trace import Trace
 
 
 def report(trace: Trace) -> dict[str, Any]:
     """Give the verdict's facts; a key that does not apply is left out."""
+    certain = not trace.shows_likely_way
+    arguments = trace.arguments if certain else None
+    rewrite, upgrade = client_rewrite(trace), upgrade_for(trace)
     facts = {
         "uri": trace.uri,
+        "library": trace.library.name,
         "outcome": trace.outcome,
+        "likely": None if certain else trace.likely,
+        "url": None if trace.url == trace.uri else trace.url,
         "template": trace.template,
-        "arguments": trace.arguments and {name: jsonable(value) for name, value in trace.arguments.items()},
-        "rule": trace.rule,
-        "parameter": trace.parameter,
-        "path": trace.path and str(trace.path),
+        "arguments": arguments and {name: jsonable(value) for name, value in arguments.items()},
+        "rule": trace.rule if certain else None,
+        "parameter": trace.parameter if certain else None,
+        "path": str(trace.path) if trace.path and certain else None,
         "error": trace.error and trace.error._asdict(),
         "reason": trace.unknown,
         "caveats": [doubt.message for doubt in trace.doubts] or None,
+        "client_sends": rewrite.uri if isinstance(rewrite, Trace) else None,
+        "changed_in": upgrade and upgrade.library,
         "hazards": [hazard._asdict() for hazard in trace.hazards],
         "fixes": [fix.report(trace.router.spec) for fix in fixes_for(trace)],
     }

@@ -7,8 +7,7 @@ from engine.model.diagnostic import Diagnostic
 from engine.model.problems import Field
 from engine.render.text import Line, Mark, Row, paint, variable_roles
 from engine.routing.resource import Resource
-from engine.template.matcher import stops_of
-from engine.template.syntax import Expression, Slot, Tree
+from engine.template.syntax import Expression, Tree
 from engine.wording import clip, quoted
 
 _MOST_PARTS, _MOST_BRANCHES = 2 * limits.VARIABLES + 1, 100
@@ -42,22 +41,11 @@ def fault_marks(diagnostics: Iterable[Diagnostic], field: Field) -> list[Mark]:
 
 
 def template_line(tree: Tree, limit: int = 200) -> Line:
-    return [*paint(tree.text, template_marks(tree), (0, limit)), ("…" * (len(tree.text) > limit), "dim")]
-
-
-def _sentence(slot: Slot, optional: bool) -> str:
-    variable, operator = slot.variable, slot.variable.kind
-    if optional:
-        return "optional, in any order"
-    if variable.explode:
-        return f'a list, split at "{operator.symbol}"'
-    if operator.query:
-        return "required here, in this order"
-    return operator.summary
+    return [*paint(tree.text, template_marks(tree), (0, limit)), ("…" if len(tree.text) > limit else "", "dim")]
 
 
 def tree_rows(tree: Tree) -> list[Row]:
-    roles, optional = variable_roles(tree.names), set(tree.query_names)
+    roles = variable_roles(tree.names)
     rows = []
     for part in tree.parts[:_MOST_BRANCHES]:
         if not isinstance(part, Expression):
@@ -65,21 +53,19 @@ def tree_rows(tree: Tree) -> list[Row]:
             continue
         start, end = part.span
         faulty = any(problem.span and start <= problem.span[0] < end for problem in tree.problems)
-        label = ("  refused", "bad") if faulty else (f"  {part.operator.name}", "dim")
+        label = ("  refused", "bad") if faulty else (f"  {part.label}", "dim")
         rows.append(Row([], [*paint(tree.text, _expression_marks(part, roles), (start, min(end, start + 60))), label]))
         for slot in part.slots:
             name = slot.variable.name
             branch = ("└ " if slot is part.slots[-1] else "├ ", "dim")
-            rows.append(
-                Row([branch], [(clip(name), f"{roles[name]} bold"), ("  " + _sentence(slot, name in optional), "")])
-            )
-            if name not in optional and (stops := stops_of(slot.variable)):
+            rows.append(Row([branch], [(clip(name), f"{roles[name]} bold"), (f"  {slot.meaning}", "")]))
+            if slot.key is None and (stops := slot.stops):
                 rows.append(
                     Row([("  " if slot is part.slots[-1] else "│ ", "dim")], [(f"stops at {' '.join(stops)}", "dim")])
                 )
     if (more := len(tree.parts) - _MOST_BRANCHES) > 0:
         rows.append(Row([], [(f"… and {more:,} more parts", "dim")]))
-    if tree.text and not tree.slots and not tree.problems:
+    if tree.text and "{" not in tree.text:
         rows.append(Row([], [("No variables: a static resource.", "dim")]))
     return rows
 

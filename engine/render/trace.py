@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.analysis.uri_lint import uri_problems
+from engine.analysis.releases import upgrade_for
+from engine.analysis.uri_lint import client_rewrite, uri_problems
 from engine.handlers.handler import Opaque
+from engine.libraries.urls import url_changes
 from engine.model.fix import Fix, default_fix
 from engine.model.policy import RULES, STRICT, Violation
 from engine.model.spec import ServerSpec
 from engine.render.template import template_line
 from engine.render.text import Line, Row, paint, variable_roles
-from engine.render.verdict import LOOKS, resembles, shown, uri_line
+from engine.render.verdict import LOOKS, resembles, routed_line, shown, verdict_line
 from engine.routing.resource import Resource
 from engine.routing.trace import Trace
 from engine.wording import clip, listed, quoted
@@ -27,17 +29,60 @@ def trace_rows(trace: Trace) -> list[Row]:
 
 
 def stage_rows(trace: Trace) -> list[Row]:
-    rows = list(_stages(trace, trace.resource) if trace.resource else _miss(trace))
+    rows = [*_rewritten(trace), *(_stages(trace, trace.resource) if trace.resource else _miss(trace))]
+    if trace.shows_likely_way:
+        rows += labelled("?", "warn", "unknown", [[(f"{trace.unknown}, so the above is only likely", "warn")]])
     for doubt in trace.doubts[:2]:
         rows += labelled("?", "warn", "caveat", [[(f"{doubt.message}, and may decide this URI", "warn")]])
     for problem in uri_problems(trace):
         label = "hazard" if any(hazard.kind == problem.code for hazard in trace.hazards) else "warning"
         rows += labelled("!", "warn", label, [[(problem.message, "warn")]])
-    return rows
+    return [*rows, *_other_senders(trace), *_later_release(trace)]
+
+
+def _rewritten(trace: Trace) -> Iterator[Row]:
+    """Show what becomes of the URI before it is matched."""
+    if trace.no_url:
+        line = [(f"{trace.library.says} parses each URI as a URL, and refuses this: {trace.no_url}", "warn")]
+        yield from labelled(LOOKS["no_match"].glyph, "warn", "url", [line])
+    elif trace.url != trace.uri:
+        changes = listed(url_changes(trace.uri, trace.url))
+        yield from labelled("✓", "good", "url", [[(clip(trace.url, 160), ""), (f"  {changes}", "dim")]])
+    elif trace.library.parses_reads and (trace.resource or not trace.unknown):
+        yield from labelled("✓", "good", "url", [[("parsed as a URL, and left as it is", "dim")]])
+    if trace.routed != trace.url:
+        why = f"  {trace.library.subject} writes a matched URI anew, and routes that"
+        yield from labelled("↻", "warn", "again", [[(clip(trace.routed, 160), ""), (why, "dim")]])
+
+
+def _outcome_line(trace: Trace) -> Line:
+    look = LOOKS[trace.outcome]
+    return [(f"{look.glyph} ", look.role), *verdict_line(trace)]
+
+
+def _other_senders(trace: Trace) -> Iterator[Row]:
+    match client_rewrite(trace):
+        case str(reason):
+            line = [(f"a client that parses URLs would not send it: {reason}", "warn")]
+            yield from labelled("!", "warn", "sender", [line])
+        case Trace() as other:
+            sends = [("a client that parses URLs would send ", "warn"), (clip(other.uri, 160), "")]
+            yield from labelled("!", "warn", "sender", [sends, _outcome_line(other)])
+
+
+def _later_release(trace: Trace) -> Iterator[Row]:
+    if upgrade := upgrade_for(trace):
+        what = "; ".join(change.what for change in upgrade.changes)
+        changed = [(f"from {upgrade.trace.library.title} on, ", "bold"), (what, "")]
+        yield from labelled("·", "dim", "release", [changed, _outcome_line(upgrade.trace)])
 
 
 def client_rows(trace: Trace) -> list[Row]:
-    lines = [[(f"{error.code} ", "bold"), (clip(error.message, 160), "")]] if (error := trace.error) else []
+    lines = (
+        [[(f"{error.code} ", "bold"), (clip(" ".join(error.message.split("\n")), 160), "")]]
+        if (error := trace.error)
+        else []
+    )
     return list(labelled("→", "dim", "client", lines))
 
 
@@ -46,7 +91,7 @@ def fix_line(fix: Fix, server: ServerSpec) -> Line:
     shows = [clip(str(changes[key]), 160) for key in ("template", "handler", "root", "uri") if key in changes]
     if "security" in changes and fix.resource:
         shows.append(f"security={fix.resource.security!r}")
-    return [(fix.message + ": " * bool(shows), ""), ("  ".join(shows), "good")]
+    return [(f"{fix.message}: " if shows else fix.message, ""), ("  ".join(shows), "good")]
 
 
 def fix_rows(fixes: Sequence[Fix], server: ServerSpec) -> list[Row]:
@@ -63,18 +108,27 @@ def _resource_line(trace: Trace, position: int) -> Line:
 
 
 def _miss(trace: Trace) -> Iterator[Row]:
-    glyph, _, role, _ = LOOKS[trace.outcome]
-    yield from labelled(
-        glyph, role, "route", [[(f"nothing {'known ' * bool(trace.doubts)}matches ", role), *uri_line(trace)]]
-    )
+    glyph, _, role, _ = LOOKS[trace.likely if trace.shows_likely_way else trace.outcome]
+    if trace.no_url:
+        return
+    if trace.broken and (breaker := trace.router.table.first_breaker) is not None:
+        fault = trace.router.resources[breaker].faults[0].problem.message
+        lines = [[*_resource_line(trace, breaker), ("  fails every read that gets to it", "bad")], [(fault, "bad")]]
+        yield from labelled(glyph, "bad", "route", lines)
+        return
+    if trace.unknown and not trace.shows_likely_way and not trace.doubts:
+        yield from labelled(glyph, role, "route", [[(f"{trace.unknown}, so the outcome is not guessed", "")]])
+        return
+    nothing = "nothing known matches " if trace.doubts else "nothing matches "
+    yield from labelled(glyph, role, "route", [[(nothing, role), *routed_line(trace)]])
     stops = ("; a real server would not start", "dim")
     for position in trace.refused[:3]:
-        refusal = trace.router.resources[position].refusals[0].message
+        refusal = trace.router.refusals(position)[0].message
         yield from labelled("✗", "bad", "refused", [[*_resource_line(trace, position), stops], [(refusal, "bad")]])
     for rank, near in enumerate(trace.nearest if resembles(trace) else ()):
         at = near.miss.span[0]
-        place = f"at character {at + 1}" if at < len(trace.uri) else "at the end"
-        reason = [(near.miss.message, "" if rank else role), (f", {place}", "dim")]
+        place = f"at character {at + 1}" if at < len(trace.routed) else "at the end"
+        reason = [(near.miss.message, "" if rank else role), ("" if near.miss.kind == "fault" else f", {place}", "dim")]
         yield from labelled("·", "dim", "next" if rank else "nearest", [_resource_line(trace, near.position), reason])
 
 
@@ -87,16 +141,19 @@ def _stages(trace: Trace, resource: Resource) -> Iterator[Row]:
         )
         return
     roles = variable_roles(resource.tree.names)
-    yield from labelled("✓", "good", "match", [uri_line(trace), *_query(trace, resource)])
+    yield from labelled("✓", "good", "match", [routed_line(trace), *_query(trace, resource)])
     yield from labelled("✓", "good", "decode", _decoded(trace, roles) or [[("no values", "dim")]])
-    if trace.unknown and not trace.unknown_parameter:
+    if trace.unknown and not (trace.unknown_parameter or trace.shows_likely_way):
         return
     if trace.violation:
         yield from labelled(LOOKS["rejected"].glyph, "bad", "security", [_violation(trace, trace.violation)])
         return
-    yield from labelled("✓", "good", "security", [_passed(trace)])
+    if trace.library.has_rules:
+        yield from labelled("✓", "good", "security", [_passed(trace)])
+    else:
+        yield from labelled("·", "dim", "security", [[(f"{trace.library.subject} has no rules", "dim")]])
     if trace.arguments is None:
-        glyph, _, role, _ = LOOKS[trace.outcome]
+        glyph, _, role, _ = LOOKS["invalid" if trace.failure else "unknown"]
         yield from labelled(glyph, role, "convert", [_unconverted(trace, resource, role)])
         return
     yield from labelled("✓", "good", "convert", _converted(trace, resource, roles))
@@ -113,6 +170,7 @@ def _query(trace: Trace, resource: Resource) -> list[Line]:
             name for name in resource.tree.query_names if name not in (trace.values or ())
         ],
         "ignored": [clip(key.key) or '""' for key in trace.query_keys if key.use == "ignored"],
+        "dropped for having no value": [key.key for key in trace.query_keys if key.use == "blank"],
         "repeated, so only the first counts": [key.key for key in trace.query_keys if key.use == "repeated"],
     }
     said = "; ".join(f"{listed(dict.fromkeys(names))} {use}" for use, names in keys.items() if names)
@@ -122,20 +180,24 @@ def _query(trace: Trace, resource: Resource) -> list[Line]:
 def _decoded(trace: Trace, roles: dict[str, str]) -> list[Line]:
     lines = []
     for name, span, _ in trace.captures[:_MOST_VALUES]:
-        raw, value = trace.uri[slice(*span)], (trace.values or {})[name]
+        raw, value = trace.routed[slice(*span)], (trace.values or {})[name]
         line = [(clip(name), f"{roles[name]} bold"), ("  ", "")]
         if raw != value:
             line += [(clip(raw, 80), roles[name]), (" → ", "dim")]
         line.append((shown(value), ""))
-        lines.append([*line, ('  "+" is not a space here', "dim")] if "+" in raw else line)
+        if "%" in raw and not trace.library.decodes:
+            line.append((f"  {trace.library.subject} does not decode", "dim"))
+        elif "+" in raw:
+            line.append(('  "+" is not a space here' if "+" in str(value) else '  "+" is a space here', "dim"))
+        lines.append(line)
     return lines
 
 
 def _violation(trace: Trace, violation: Violation) -> Line:
     rule, name, item, value, (start, end) = violation
     where = name if item is None else f"{name}[{item}]"
-    raw = trace.uri[slice(*trace.culprit)] if trace.culprit else ""
-    sent = f", sent as {raw}," * (raw != value[start:end])
+    raw = trace.routed[slice(*trace.culprit)] if trace.culprit else ""
+    sent = "" if raw == value[start:end] else f", sent as {raw},"
     return [
         (f"{rule.title} ", "bad bold"),
         (f"in {where} = ", ""),
@@ -149,19 +211,21 @@ def _passed(trace: Trace) -> Line:
         why = f"{waived.parameter} is exempt" if waived.parameter in trace.policy.exempt_params else "that rule is off"
         return [(f"{waived.rule.title} would fire on {waived.parameter}, but {why}", "warn")]
     off = [rule.title for rule in RULES.values() if not trace.policy.enforces(rule)]
-    return [("no rule fires", ""), (f"  off: {listed(off)}" * bool(off), "dim")]
+    return [("no rule fires", ""), (f"  off: {listed(off)}" if off else "", "dim")]
 
 
 def _unconverted(trace: Trace, resource: Resource, role: str) -> Line:
-    if trace.unknown:
+    if trace.failure is None:
         return [(f"{trace.unknown}, so the outcome is not guessed", "")]
     parameter = resource.handler.by_name.get(trace.parameter or "") if resource.handler else None
     line = [(clip(str(parameter), 80), "bold"), ("  ", "")] if parameter else []
-    given = trace.uri[slice(*trace.culprit)] if trace.culprit else None
+    given = trace.routed[slice(*trace.culprit)] if trace.culprit else None
     return [*line, (f"{quoted(given)}: " if given is not None else "", ""), (str(trace.failure), role)]
 
 
 def _converted(trace: Trace, resource: Resource, roles: dict[str, str]) -> list[Line]:
+    if resource.library.conversion is None:
+        return [[(f"{resource.library.subject} converts nothing; the values stay text", "dim")]]
     if resource.handler is None:
         return [[("no types are known here; the values stay text", "dim")]]
     lines = []

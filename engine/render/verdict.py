@@ -3,6 +3,7 @@
 import enum
 from typing import NamedTuple
 
+from engine.model.problems import Span
 from engine.render.text import Line, Mark, paint, variable_roles
 from engine.routing.trace import Outcome, Trace
 from engine.wording import clip
@@ -24,7 +25,10 @@ LOOKS: dict[Outcome, Look] = {
     "invalid": Look("!", "invalid", "warn", "a value does not convert to its type"),
     "escaped": Look("↑", "escaped", "bad", "safe_join finds that the path leaves its root"),
     "unknown": Look(
-        "?", "unknown", "dim", "it depends on a type, a policy or a resource that only running the code would reveal"
+        "?",
+        "unknown",
+        "dim",
+        "it depends on something that only running the code would reveal, or that is not modelled",
     ),
 }
 
@@ -46,19 +50,26 @@ def arguments_text(trace: Trace) -> str:
 
 
 def verdict_text(trace: Trace) -> str:
+    return trace.unknown or likely_text(trace)
+
+
+def likely_text(trace: Trace) -> str:
+    """Say what the stages gave, whether or not that is certain."""
     if trace.violation:
         return f"{trace.violation.rule.title} in {trace.parameter}"
     if trace.failure:
         return f"{trace.parameter or 'a value'}: {trace.failure}"
-    if trace.unknown:
-        return trace.unknown
     if trace.escape:
         return f"safe_join: {trace.escape}"
-    if trace.outcome == "served":
+    if trace.no_url:
+        return f"it is no URL: {trace.no_url}"
+    if trace.broken:
+        return f"resource {(trace.router.table.first_breaker or 0) + 1} fails every read that gets to it"
+    if trace.likely == "served":
         return f"{trace.resource.name if trace.resource else ''}({arguments_text(trace)})"
     near = trace.nearest[0].miss if trace.nearest else None
     if trace.refused and (near is None or near.kind == "start"):
-        return f"the SDK refuses resource {trace.refused[0] + 1}, so nothing serves this"
+        return f"{trace.library.subject} refuses resource {trace.refused[0] + 1}, so nothing serves this"
     if near is None:
         return "there is no resource"
     return near.message if near.kind != "start" or resembles(trace) else "no resource starts like this"
@@ -71,23 +82,37 @@ def resembles(trace: Trace) -> bool:
 
 def verdict_line(trace: Trace, *, brief: bool = False) -> Line:
     """`brief` leaves out a served read's handler."""
-    text = (brief and trace.outcome == "served" and arguments_text(trace)) or verdict_text(trace)
+    text = verdict_text(trace)
+    if brief and trace.outcome == "served":
+        text = arguments_text(trace) or text
     line = [(text, "" if trace.outcome == "served" else LOOKS[trace.outcome].role)]
     return [("hazard ", "warn bold"), *line] if trace.hazards and trace.outcome == "served" else line
 
 
-def uri_marks(trace: Trace) -> list[Mark]:
+def _routed_marks(trace: Trace) -> list[Mark]:
     roles = variable_roles(trace.resource.tree.names if trace.resource else ())
     marks = [(capture.span, roles[capture.name]) for capture in trace.captures]
     marks += [((key.span[0], key.value[1]), "dim") for key in trace.query_keys if key.use != "used"]
     if trace.culprit:
-        marks.append((trace.culprit, f"mark {LOOKS[trace.outcome].role}"))
+        marks.append((trace.culprit, f"mark {LOOKS[trace.likely].role}"))
     return marks
 
 
-def uri_line(trace: Trace) -> Line:
-    """Paint the URI; of a long one, the part around the fault."""
-    uri = trace.uri
-    start = max((trace.culprit or (0, 0))[0] - _LONGEST_URI // 2, 0) if len(uri) > _LONGEST_URI else 0
+def uri_marks(trace: Trace) -> list[Mark]:
+    """Colour the URI as it was sent."""
+    return [(trace.in_uri(span), role) for span, role in _routed_marks(trace)]
+
+
+def _around(text: str, marks: list[Mark], fault: Span | None) -> Line:
+    """Paint a text; of a long one, the part around the fault."""
+    start = max((fault or (0, 0))[0] - _LONGEST_URI // 2, 0) if len(text) > _LONGEST_URI else 0
     end = start + _LONGEST_URI
-    return [("…" * (start > 0), "dim"), *paint(uri, uri_marks(trace), (start, end)), ("…" * (end < len(uri)), "dim")]
+    return [("…" if start else "", "dim"), *paint(text, marks, (start, end)), ("…" if end < len(text) else "", "dim")]
+
+
+def uri_line(trace: Trace) -> Line:
+    return _around(trace.uri, uri_marks(trace), trace.culprit and trace.in_uri(trace.culprit))
+
+
+def routed_line(trace: Trace) -> Line:
+    return _around(trace.routed, _routed_marks(trace), trace.culprit)

@@ -1,21 +1,24 @@
 """A server, compiled: what a trace needs to know of the router that made it."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
-from engine.model.policy import ResourceSecurity
-from engine.model.spec import ServerSpec
+from engine.libraries.catalogue import get_library
+from engine.model.policy import UNCHECKED, ResourceSecurity
+from engine.model.problems import Problem
+from engine.model.spec import ResourceSpec, ServerSpec
 from engine.routing.resource import Resource, compile_resource
 from engine.routing.table import Table
 
 
 class Server:
-    spec = ServerSpec()
-    resources: list[Resource]
-    """One for each of `spec.resources`, refused ones included."""
-
-    def __init__(self) -> None:
-        self.resources = []
+    def __init__(self, spec: ServerSpec | None = None) -> None:
+        self.spec = spec or ServerSpec()
+        self.library = get_library(self.spec.library)
+        self.resources: list[Resource] = []
+        """One for each of `spec.resources`, refused ones included."""
+        self._elsewhere: dict[str, Self] = {}
 
     @classmethod
     def from_spec(cls, spec: ServerSpec) -> Self:
@@ -24,16 +27,48 @@ class Server:
 
     def edited(self, spec: ServerSpec) -> Self:
         """Give a router for another spec, reusing the resources that have not changed."""
-        same = {resource.spec: resource for resource in self.resources} if spec.enums == self.spec.enums else {}
         other = type(self)()
-        other.spec = spec
-        other.resources = [same.get(each) or compile_resource(each, spec.enums) for each in spec.resources]
+        other.spec, other.library = spec, get_library(spec.library)
+        alike = (spec.enums, spec.library) == (self.spec.enums, self.spec.library)
+        same = {resource.spec: resource for resource in self.resources} if alike else {}
+        other.resources = [same.get(each) or other.compiled(each) for each in spec.resources]
         return other
+
+    def compiled(self, resource: ResourceSpec) -> Resource:
+        return compile_resource(resource, self.library, self.spec.enums)
+
+    def on(self, library: str) -> Self:
+        """Give the same server on another library."""
+        if library == self.spec.library:
+            return self
+        if library not in self._elsewhere:
+            self._elsewhere[library] = self.edited(self.spec._replace(library=library))
+        return self._elsewhere[library]
+
+    def _forget_routes(self) -> None:
+        self.__dict__.pop("table", None)
+        self._elsewhere.clear()
 
     @property
     def security(self) -> ResourceSecurity:
         return self.spec.security
 
+    def policy_in_force(self, resource: ResourceSpec | None) -> ResourceSecurity:
+        if not self.library.has_rules:
+            return UNCHECKED
+        policy = (resource and resource.security) or self.spec.security
+        if policy.exempt_params and self.library.hyphenated_exemptions:
+            return replace(policy, exempt_params={name.replace("-", "_") for name in policy.exempt_params})
+        return policy
+
+    def refusals(self, position: int) -> tuple[Problem, ...]:
+        """Say why the library would not register a resource here."""
+        resource = self.resources[position]
+        if resource.refusals or self.library.duplicate_static != "refused" or position not in self.table.refused:
+            return resource.refusals
+        message = f"{self.library.says} refuses a static URI that is already registered."
+        return (Problem("duplicate-refused", message, (0, len(resource.spec.template))),)
+
     @cached_property
     def table(self) -> Table:
-        return Table(self.resources)
+        return Table(self.resources, self.library)

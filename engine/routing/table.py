@@ -1,14 +1,16 @@
-"""The order in which the SDK looks for a resource."""
+"""The order in which a library looks for a resource."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from engine import limits
+from engine.libraries.library import Library
 from engine.routing.index import LiteralIndex
 from engine.routing.resource import Resource
 from engine.template.encoding import encode_literal
-from engine.template.matcher import Values
+from engine.template.pattern import BreaksRead, CannotTell, Values
 
 _FEW = 16
 """Up to this many templates are simply all tried."""
@@ -17,32 +19,47 @@ _INDEX_AFTER = 30
 
 
 class Table:
-    """The resources that the SDK registers, by their positions in the declared order."""
+    """The resources that a library registers, by their positions in the declared order."""
 
-    def __init__(self, resources: Sequence[Resource]) -> None:
-        self._resources = resources
+    def __init__(self, resources: Sequence[Resource], library: Library) -> None:
+        self._resources, self._library = resources, library
         self.statics: dict[str, int] = {}
         self.encoded_statics: dict[str, int] = {}
         self.refused: list[int] = []
         templates: dict[str, int] = {}
+        written: dict[str, int] = {}
         for position, resource in enumerate(resources):
             text = resource.spec.template
-            if resource.refusals:
+            if resource.refusals or (resource.is_static and text in written and library.duplicate_static == "refused"):
                 self.refused.append(position)
-            elif resource.tree.slots:
+            elif resource.is_static:
+                written.setdefault(text, position)
+                self._add_static(position, resource)
+            elif text not in templates or library.duplicate_template == "last":
                 templates[text] = position
-            elif self.statics.setdefault(text, position) == position and resource.needs_encoding:
-                self.encoded_statics.setdefault(encode_literal(text), position)
+        if library.statics_as_written:
+            self.statics.update(written)
         self.templates = list(templates.values())
-        """In the order of trial: a template declared twice has its first place and its last handler."""
+        """In the order of trial: a template that is declared twice has its first place."""
         self._lookups = 0
+
+    def _add_static(self, position: int, resource: Resource) -> None:
+        for uri in resource.static_uris:
+            if uri not in self.statics or self._library.duplicate_static == "last":
+                self.statics[uri] = position
+                if self._library.encoded_statics and resource.needs_encoding:
+                    self.encoded_statics.setdefault(encode_literal(uri), position)
+
+    @property
+    def static_positions(self) -> list[int]:
+        return list(dict.fromkeys(self.statics.values()))
 
     @cached_property
     def _index(self) -> LiteralIndex:
-        return LiteralIndex([self._resources[position].pieces for position in self.templates])
+        return LiteralIndex([self._resources[position].snippets for position in self.templates])
 
     def _candidates(self, uri: str) -> Iterable[int]:
-        if len(uri) > limits.URI_LENGTH:
+        if len(uri) > (self._library.longest_uri or len(uri)):
             return []
         self._lookups += 1
         if len(self.templates) <= _FEW or self._lookups < _INDEX_AFTER:
@@ -50,26 +67,43 @@ class Table:
         return map(self.templates.__getitem__, self._index.candidates(uri))
 
     def winner(self, uri: str) -> tuple[int, Values] | None:
-        """Give the position of the resource that gets the URI, and its values."""
+        """Give the position of the resource that gets the URI, and its values.
+
+        A template on the way may raise `BreaksRead` or `CannotTell`.
+        """
         if uri in self.statics:
             return self.statics[uri], {}
+        for position in self._faulty if self._library.tries_every_template else ():
+            self._resources[position].pattern.match(uri)
         encoded = self.encoded_statics.get(uri)
         for position in self._candidates(uri):
             resource = self._resources[position]
-            if (values := resource.template.match(uri)) is not None and (
-                encoded is None or not resource.needs_encoding
-            ):
+            values = resource.pattern.match(uri)
+            if values is not None and (encoded is None or not resource.needs_encoding):
                 return position, values
         return None if encoded is None else (encoded, {})
 
     def matching(self, uri: str) -> list[int]:
         """List every resource that the URI would match by itself."""
-        statics = (table[uri] for table in (self.statics, self.encoded_statics) if uri in table)
-        return [*statics, *(at for at in self._candidates(uri) if self._resources[at].template.match(uri) is not None)]
+        found = [table[uri] for table in (self.statics, self.encoded_statics) if uri in table]
+        for position in self._candidates(uri):
+            with suppress(BreaksRead, CannotTell):
+                if self._resources[position].pattern.match(uri) is not None:
+                    found.append(position)
+        return found
+
+    @cached_property
+    def first_breaker(self) -> int | None:
+        """The first template that fails every read that gets as far as it."""
+        return next((at for at in self._faulty if self._resources[at].faults[0].effect == "breaks-reads"), None)
+
+    @cached_property
+    def _faulty(self) -> list[int]:
+        return [position for position in self.templates if self._resources[position].faults]
 
     @cached_property
     def _by_text(self) -> list[tuple[str, int]]:
-        positions = (*self.statics.values(), *self.templates)
+        positions = (*self.static_positions, *self.templates)
         return sorted((self._resources[position].spec.template.lower(), position) for position in positions)
 
     def neighbours(self, uri: str) -> list[int]:

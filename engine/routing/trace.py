@@ -1,30 +1,27 @@
-"""The way of one URI through route, match, decode, security, convert and sandbox."""
+"""The way of one URI through URL parsing, route, match, decode, security, convert and sandbox."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
 from engine.handlers.handler import ConversionError
+from engine.libraries.library import ClientError, Library
 from engine.model.policy import STRICT, ResourceSecurity, Violation
 from engine.model.problems import Span
 from engine.model.spec import Doubt
+from engine.routing.alignment import origins
 from engine.routing.resource import Resource
 from engine.routing.server import Server
 from engine.security.hazards import Hazard, find_hazards
-from engine.template.captures import Capture, QueryKey, captures, query_keys
+from engine.security.sandbox import ESCAPE_MESSAGE
 from engine.template.encoding import raw_span
-from engine.template.matcher import Values
-from engine.template.miss import Miss, explain_miss
+from engine.template.pattern import CannotTell, Capture, Miss, QueryKey, Values
 
 Outcome = Literal["served", "no_match", "rejected", "invalid", "escaped", "unknown"]
 
 _NEAREST = 3
-
-
-class ClientError(NamedTuple):
-    code: int
-    message: str
 
 
 class NearMiss(NamedTuple):
@@ -39,21 +36,43 @@ class Trace:
 
     router: Server
     uri: str
-    outcome: Outcome = "no_match"
+    """As it was sent."""
+    url: str
+    """As the library's URL parser leaves it, if it has one."""
+    routed: str
+    """The text that was matched, in which all spans lie: `url`, unless writing it anew made a difference."""
+    likely: Outcome = "no_match"
+    """What the stages gave, whether or not that is certain."""
+    unknown: str | None = None
+    """Why the outcome cannot be known."""
     index: int | None = None
     """The position of the resource that decided."""
     resource: Resource | None = None
     values: Values | None = None
-    """Matched and decoded."""
+    """Matched and, if the library does that, decoded."""
+    arguments: dict[str, Any] | None = None
+    spelling: str = ""
+    """The URI as the library has written it anew."""
+    no_url: str = ""
+    """Why the library's URL parser refuses the URI."""
+    broken: str = ""
+    """The library's error on reaching a template that it cannot compile."""
+    shows_likely_way: bool = False
+    """The outcome is unknown, but every stage was gone through."""
     violation: Violation | None = None
     failure: ConversionError | None = None
-    unknown: str | None = None
-    """Why the outcome cannot be known."""
     unknown_parameter: str | None = None
-    arguments: dict[str, Any] | None = None
     path: PurePath | None = None
     """What `safe_join` returned."""
     escape: str | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return "unknown" if self.unknown else self.likely
+
+    @property
+    def library(self) -> Library:
+        return self.router.library
 
     @property
     def template(self) -> str | None:
@@ -61,7 +80,7 @@ class Trace:
 
     @property
     def policy(self) -> ResourceSecurity:
-        return self.router.spec.policy_of(self.resource.spec) if self.resource else self.router.security
+        return self.router.policy_in_force(self.resource.spec if self.resource else None)
 
     @property
     def rule(self) -> str | None:
@@ -75,17 +94,36 @@ class Trace:
     @property
     def error(self) -> ClientError | None:
         """What the client sees."""
-        if self.outcome in ("no_match", "rejected"):
-            return ClientError(-32602, f"Unknown resource: {self.uri}")
-        return self.handler_error if self.outcome in ("invalid", "escaped") else None
+        replies = self.library.replies
+        if self.outcome in ("served", "unknown"):
+            return None
+        if self.no_url:
+            return self._worded(replies.no_url)
+        if self.broken:
+            return self._worded(replies.broken, self.broken)
+        if self.escape:
+            return self.handler_error(ESCAPE_MESSAGE)
+        if self.failure is None:
+            return self._worded(replies.not_found)
+        if self.failure.said and replies.bad_value:
+            return self._worded(replies.bad_value, self.failure.said)
+        return self.handler_error(self.failure.said or self._pydantic_message())
 
-    @property
-    def handler_error(self) -> ClientError:
+    def _pydantic_message(self) -> str:
+        passed_on = "{error}" in self.library.replies.failed.message
+        converter = self.resource.converter if self.resource and passed_on else None
+        return converter.pydantic_message(self.values or {}) if converter else ""
+
+    def handler_error(self, cause: str) -> ClientError:
         """What the client sees if conversion or the handler raises."""
-        static = self.resource and self.resource.is_static
-        return ClientError(
-            -32603, f"Error {'reading resource' if static else 'creating resource from template'} {self.uri}"
-        )
+        replies = self.library.replies
+        code, message = replies.static_failed if self.resource and self.resource.is_static else replies.failed
+        if self.router.spec.masks_errors and self.library.can_mask_errors:
+            message = message.removesuffix(": {error}")
+        return self._worded(ClientError(code, message), cause)
+
+    def _worded(self, reply: ClientError, error: str = "") -> ClientError:
+        return ClientError(reply.code, reply.message.format(sent=self.uri, uri=self.spelling or self.url, error=error))
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -93,28 +131,33 @@ class Trace:
 
         A resource of whose URI nothing at all is known leaves the verdict standing, with this as its caveat.
         """
-        return [doubt for doubt in self.router.spec.doubts if self._depends_on(doubt)]
+        return [doubt for doubt in self.router.spec.doubts if not doubt.all_reads and self._depends_on(doubt)]
 
     def _depends_on(self, doubt: Doubt) -> bool:
         if not doubt.policy:
             could_win = self.resource is None or (not self.resource.is_static and (self.index or 0) >= doubt.position)
-            return could_win and self.uri.startswith(doubt.start)
+            return could_win and not self.no_url and self.routed.startswith(doubt.start)
         inherits = self.resource is not None and self.resource.spec.security is None
         applies = inherits and doubt.template in (None, self.template)
-        return applies and STRICT.violation(self.values or {}) is not None
+        return applies and self.library.has_rules and STRICT.violation(self.values or {}) is not None
+
+    @property
+    def _is_a_miss(self) -> bool:
+        certain = not self.unknown or self.shows_likely_way
+        return certain and self.likely == "no_match" and not self.no_url and not self.broken
 
     @cached_property
     def captures(self) -> list[Capture]:
-        return captures(self.resource.template, self.uri) if self.resource and self.resource.tree.slots else []
+        return self.resource.pattern.captures(self.routed) if self.resource and not self.resource.is_static else []
 
     @cached_property
     def query_keys(self) -> list[QueryKey]:
-        return list(query_keys(self.resource.template, self.uri)) if self.resource else []
+        return self.resource.pattern.query_keys(self.routed) if self.resource else []
 
     @cached_property
     def culprit(self) -> Span | None:
         """The characters of the URI that made the read fail."""
-        if self.outcome == "no_match":
+        if self._is_a_miss:
             return self.nearest[0].miss.span if self.nearest else None
         cause = self.violation or self.failure
         capture = next((capture for capture in self.captures if capture.name == self.parameter), None)
@@ -124,25 +167,35 @@ class Trace:
         start, end = items[cause.item] if cause.item is not None and cause.item < len(items) else capture.span
         if self.violation is None:
             return start, end
-        first, last = raw_span(self.uri[start:end], self.violation.span)
+        first, last = raw_span(self.routed[start:end], self.violation.span)
         return start + first, start + last
+
+    def in_uri(self, span: Span) -> Span:
+        """Find the part of the URI as it was sent that became this span of the routed text."""
+        if self.routed == self.uri:
+            return span
+        return self._places[span[0]], self._places[span[1]]
+
+    @cached_property
+    def _places(self) -> list[int]:
+        return origins(self.routed, self.uri)
 
     @cached_property
     def also(self) -> list[int]:
         """The positions of the other resources that match and never get the URI."""
-        return [index for index in self.router.table.matching(self.uri) if index != self.index]
+        return [index for index in self.router.table.matching(self.routed) if index != self.index]
 
     @cached_property
     def nearest(self) -> list[NearMiss]:
         """On a miss, the resources that the URI comes closest to."""
-        if self.outcome != "no_match":
+        if not self._is_a_miss:
             return []
-        resources = self.router.resources
-        misses = [
-            NearMiss(index, resources[index], miss)
-            for index in self.router.table.neighbours(self.uri)
-            if resources[index].spec.template and (miss := explain_miss(resources[index].template, self.uri))
-        ]
+        misses = []
+        for index in self.router.table.neighbours(self.routed):
+            resource = self.router.resources[index]
+            with suppress(CannotTell):
+                if resource.spec.template and (miss := resource.pattern.miss(self.routed)):
+                    misses.append(NearMiss(index, resource, miss))
         misses.sort(key=lambda near: (near.miss.kind in ("start", "too-long"), -near.miss.agreed))
         scheme = len(self.uri.partition(":")[0])
         return misses[:1] + [near for near in misses[1:_NEAREST] if near.miss.agreed >= scheme]
@@ -150,7 +203,7 @@ class Trace:
     @cached_property
     def refused(self) -> list[int]:
         """On a miss, the refused resources that it may have been meant for."""
-        if self.outcome != "no_match":
+        if not self._is_a_miss:
             return []
         scheme = self.uri.partition(":")[0]
         refused = self.router.table.refused
@@ -159,7 +212,7 @@ class Trace:
 
     @cached_property
     def hazards(self) -> list[Hazard]:
-        reaches_handler = self.outcome in ("served", "escaped", "unknown")
-        return (
-            find_hazards(self.resource.tree, self.values) if self.resource and self.values and reaches_handler else []
-        )
+        if self.resource is None or not self.values or self.violation or self.failure:
+            return []
+        library = self.library
+        return find_hazards(self.resource.tree, self.values, has_rules=library.has_rules, decoded=library.decodes)

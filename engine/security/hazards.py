@@ -1,13 +1,13 @@
-"""Values that pass the three rules and can still do harm in a careless handler."""
+"""Values that reach a handler and can still do harm in a careless one."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from engine.model.policy import STRICT, contains_path_traversal
-from engine.template.encoding import decode
-from engine.template.matcher import Values
+from engine.template.pattern import Values
 from engine.template.syntax import Tree
 from engine.wording import quoted
 
@@ -61,19 +61,19 @@ def _joined_items(_tree: Tree, values: Values) -> Iterator[tuple[str, str]]:
 
 
 def _rejoined(tree: Tree, values: Values) -> Iterator[tuple[str, str]]:
-    variables = [slot.variable for slot in tree.path_slots]
-    if len(variables) < 2 or any(variable.name not in values for variable in variables):
+    slots = tree.path_slots
+    if len(slots) < 2 or any(slot.variable.name not in values for slot in slots):
         return
     pieces: list[str] = []
-    for literal, variable in zip(tree.literals, variables, strict=False):
-        given = values[variable.name]
-        pieces += [literal, given if isinstance(given, str) else "".join(variable.operator + item for item in given)]
-    for index, variable in enumerate(variables[:-1][:_REJOIN_STARTS]):
-        if variable.explode or (index and not tree.literals[index].endswith("/")):
+    for literal, slot in zip(tree.literals, slots, strict=False):
+        given, operator = values[slot.variable.name], slot.variable.operator
+        pieces += [literal, given if isinstance(given, str) else "".join(operator + item for item in given)]
+    for index, slot in enumerate(slots[:-1][:_REJOIN_STARTS]):
+        if slot.is_list or (index and not tree.literals[index].endswith("/")):
             continue
         path = "".join(pieces[2 * index + 1 :])
         if _ROOTED.match(path) or contains_path_traversal(path):
-            yield variable.name, path
+            yield slot.variable.name, path
 
 
 HAZARDS = (
@@ -94,8 +94,8 @@ HAZARDS = (
     ),
     HazardKind(
         "double-decoding",
-        _harmful_after(decode),
-        "decoded again (by unquote, say), {name} becomes {value}",
+        _harmful_after(unquote),
+        "decoded by the handler (by unquote, say), {name} becomes {value}",
     ),
     HazardKind(
         "normalisation",
@@ -110,11 +110,33 @@ HAZARDS = (
 )
 
 
-def find_hazards(tree: Tree, values: Values) -> list[Hazard]:
-    """Find the first hazard of each kind. A value that breaks a rule outright was let through on purpose."""
+_UNCHECKED = HazardKind(
+    "unchecked-path",
+    _each_value(lambda value: value if leaves_its_folder(value) else None),
+    "{name} = {value} reaches the handler unchecked, and as a path it leaves any folder",
+)
+_STILL_ENCODED = HazardKind(
+    "still-encoded",
+    _each_value(lambda value: value if unquote(value) != value else None),
+    "{name} = {value} reaches the handler still percent-encoded",
+)
+
+
+def leaves_its_folder(value: str) -> bool:
+    """Tell a real escape from a value that only looks like a path, such as "x:y"."""
+    return contains_path_traversal(value) or "\0" in value or bool(_ROOTED.match(value))
+
+
+def find_hazards(tree: Tree, values: Values, *, has_rules: bool, decoded: bool) -> list[Hazard]:
+    """Find the first hazard of each kind. Under rules, a value that breaks one was let through on purpose."""
     passed = {name: value for name, value in values.items() if not _breaks_a_rule(value)}
+    searches = [(kind, passed) for kind in HAZARDS]
+    if not has_rules:
+        searches.insert(0, (_UNCHECKED, values))
+    if not decoded:
+        searches.append((_STILL_ENCODED, values))
     hazards = []
-    for kind in HAZARDS:
-        if found := next(kind.find(tree, passed), None):
+    for kind, searched in searches:
+        if found := next(kind.find(tree, searched), None):
             hazards.append(Hazard(kind.id, found[0], kind.outcome.format(name=found[0], value=quoted(found[1]))))
     return hazards

@@ -8,6 +8,9 @@ from engine.model.folder import DiskFolder, Folder
 from engine.model.policy import is_absolute_path
 from engine.wording import clip, quoted
 
+ESCAPE_MESSAGE = "The path leaves its root"
+"""What an exported containment check raises, for the libraries that have no `safe_join`."""
+
 
 class PathEscapeError(ValueError):
     """A joined path leaves its base folder."""

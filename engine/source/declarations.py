@@ -4,9 +4,10 @@ import ast
 import re
 from collections.abc import Container, Mapping
 
+from engine.libraries.catalogue import get_library
 from engine.model.diagnostic import Diagnostic
 from engine.model.folder import Folder
-from engine.model.spec import Doubt, ResourceSpec
+from engine.model.spec import DEFAULT_LIBRARY, Doubt, ResourceSpec
 from engine.python_text import unparse
 from engine.routing.resource import compile_resource
 from engine.source.handlers import signature_of
@@ -117,7 +118,13 @@ class Declarations:
             self.note("assumption", f"@{name} is taken to keep the signature.", written.lineno)
         spec = spec._replace(handler=signature_of(site.function, self._defined))
         if joins_safely(site.function):
-            spec = spec._replace(root=root_of(site.function, compile_resource(spec, self.enums([spec])), self._folder))
+            spec = spec._replace(
+                root=root_of(
+                    site.function,
+                    compile_resource(spec, get_library(DEFAULT_LIBRARY), self.enums([spec])),
+                    self._folder,
+                )
+            )
             if spec.root is None:
                 spec = spec._replace(joins_safely=True)
                 self.note(

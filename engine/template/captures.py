@@ -1,10 +1,11 @@
 """Where in a URI each value lies, from the matcher's log."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from engine.model.problems import Span
 from engine.template.matcher import RIGHT, Form, Log, Matcher, Step, unpack_items, unpack_parameter
+from engine.template.pattern import Capture, QueryKey
 
 
 class Cut(NamedTuple):
@@ -13,19 +14,6 @@ class Cut(NamedTuple):
     step: Step
     span: Span
     found: bool
-
-
-class Capture(NamedTuple):
-    name: str
-    span: Span
-    items: tuple[Span, ...] | None = None
-
-
-class QueryKey(NamedTuple):
-    key: str
-    span: Span
-    value: Span
-    use: Literal["used", "repeated", "ignored"]
 
 
 def path_of(matcher: Matcher, uri: str) -> str:
@@ -46,7 +34,7 @@ def attempts(log: Log, path: str) -> list[tuple[Form, list[Cut]]]:
         step = form.steps[len(cuts)]
         if entry is None:
             cuts.append(Cut(step, (start, end), False))
-        elif step.side is RIGHT:
+        elif step.side == RIGHT:
             cuts.append(Cut(step, (end - len(entry), end), True))
             end -= len(entry) + len(step.literal)
         else:

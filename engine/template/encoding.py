@@ -1,7 +1,6 @@
 """Percent-encoding, and the way back from a decoded value to the URI's own characters."""
 
 import re
-from binascii import a2b_qp
 from urllib.parse import quote, unquote
 
 from engine.model.problems import Span
@@ -9,16 +8,8 @@ from engine.model.problems import Span
 _RESERVED = ":/?#[]@!$&'()*+,;="
 ENCODED = re.compile(rf"[^A-Za-z0-9._~%{re.escape(_RESERVED)}-]")
 """A character that `encode_literal` changes."""
-_STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f][0-9A-Fa-f])")
-_TRIPLET = re.compile(r"(%[0-9A-Fa-f]{2})")
+TRIPLET = re.compile(r"(%[0-9A-Fa-f]{2})")
 _ASCII_OR_MULTIBYTE = re.compile(r"%[0-7][0-9A-Fa-f]|(?:%[89A-Fa-f][0-9A-Fa-f])+")
-
-
-def decode(raw: str) -> str:
-    """Give what `unquote` gives. Well-formed text is quoted-printable with another escape sign, which C decodes."""
-    if not raw.isascii() or _STRAY_PERCENT.search(raw):
-        return unquote(raw)
-    return a2b_qp(raw.replace("=", "=3D").replace("%", "=")).decode("utf-8", "replace")
 
 
 def encode_literal(text: str) -> str:
@@ -30,7 +21,7 @@ def encode_value(value: str, *, reserved: bool) -> str:
     if not reserved:
         return quote(value, safe="")
     # Splitting on a group leaves the existing escapes, which reserved expansion keeps, at the odd places.
-    return "".join(part if i % 2 else quote(part, safe=_RESERVED) for i, part in enumerate(_TRIPLET.split(value)))
+    return "".join(part if i % 2 else quote(part, safe=_RESERVED) for i, part in enumerate(TRIPLET.split(value)))
 
 
 def raw_span(raw: str, decoded: Span) -> Span:
@@ -40,7 +31,7 @@ def raw_span(raw: str, decoded: Span) -> Span:
         for unit in _ASCII_OR_MULTIBYTE.finditer(raw):
             if unit.start() >= index:
                 break
-            index += len(unit[0]) - len(decode(unit[0]))
+            index += len(unit[0]) - len(unquote(unit[0]))
         return index
 
     return locate(decoded[0]), locate(decoded[1])

@@ -1,4 +1,4 @@
-"""The one matcher: a template compiles to steps, and every verdict and explanation runs them.
+"""Matching by the nearest cut, as SDK v2 does: a template compiles to steps, which also explain each verdict.
 
 The fixed text at both ends comes off first. Each step then cuts one value off an end of what is left, at the nearest
 occurrence of the literal next to it, and the last step takes the rest. No cut is ever revisited.
@@ -7,14 +7,12 @@ occurrence of the literal next to it, and the last step takes the rest. No cut i
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from engine import limits
-from engine.template.encoding import decode, encode_literal
-from engine.template.operators import OPERATORS
-from engine.template.syntax import Tree, Variable
-
-Value = str | list[str]
-Values = dict[str, Value]
+from engine.template.encoding import encode_literal
+from engine.template.pattern import Value, Values
+from engine.template.syntax import Slot, Tree, Variable
 
 LEFT, RIGHT, REST = "left", "right", "rest"
 
@@ -62,18 +60,13 @@ def _unpacker(variable: Variable) -> Callable[[str], Value | None] | None:
     return unpack_parameter if variable.operator == ";" else None
 
 
-def stops_of(variable: Variable) -> str:
-    stops = OPERATORS[variable.operator].stops
-    return stops.replace(variable.operator, "") if variable.explode else stops
-
-
-def _form(variables: list[Variable], literals: tuple[str, ...], pivot: int) -> Form:
-    if not variables:
+def _form(slots: list[Slot], literals: tuple[str, ...], pivot: int) -> Form:
+    if not slots:
         return Form(literals[0], "", ())
     cuts = [(index, LEFT, literals[index + 1]) for index in range(pivot)]
-    cuts += [(index, RIGHT, literals[index]) for index in range(len(variables) - 1, pivot, -1)]
+    cuts += [(index, RIGHT, literals[index]) for index in range(len(slots) - 1, pivot, -1)]
     cuts.append((pivot, REST, ""))
-    steps = (Step(variables[index], side, literal, stops_of(variables[index])) for index, side, literal in cuts)
+    steps = (Step(slots[index].variable, side, literal, slots[index].stops) for index, side, literal in cuts)
     return Form(literals[0], literals[-1], tuple(steps))
 
 
@@ -91,12 +84,13 @@ class Matcher:
 
     __slots__ = ("_blank", "_program", "forms", "query_names")
 
-    def __init__(self, tree: Tree, *, as_read: bool = False) -> None:
+    def __init__(self, tree: Tree, *, encoded_literals: bool = True, as_read: bool = False) -> None:
         variables = [slot.variable for slot in tree.path_slots]
-        wide = [index for index, variable in enumerate(variables) if variable.multi_segment]
+        wide = [index for index, slot in enumerate(tree.path_slots) if slot.is_list or slot.keeps_slashes]
         pivot = wide[0] if wide else len(variables) - 1 if as_read else 0
-        spellings = dict.fromkeys([tree.literals, tuple(map(encode_literal, tree.literals))])
-        self.forms = tuple(_form(variables, literals, pivot) for literals in spellings)
+        encoded = tuple(map(encode_literal, tree.literals)) if encoded_literals else tree.literals
+        spellings = dict.fromkeys([tree.literals, encoded])
+        self.forms = tuple(_form(tree.path_slots, literals, pivot) for literals in spellings)
         self.query_names = tree.query_names
         self._program = [
             (form, form.head, form.tail, len(form.head + form.tail), [_runnable(step) for step in form.steps])
@@ -121,9 +115,9 @@ class Matcher:
                 continue
             values = self._blank.copy()
             for name, side, literal, stops, unpack in steps:
-                if side is REST:
+                if side == REST:
                     raw, found, rest = rest, REST, ""
-                elif side is RIGHT:
+                elif side == RIGHT:
                     rest, found, raw = rest.rpartition(literal)
                 else:
                     raw, found, rest = rest.partition(literal)
@@ -136,7 +130,7 @@ class Matcher:
                 if not found or (value := unpack(raw) if unpack else raw) is None:
                     break
                 if "%" in raw:
-                    value = decode(value) if isinstance(value, str) else [decode(v) if "%" in v else v for v in value]
+                    value = unquote(value) if isinstance(value, str) else list(map(unquote, value))
                 values[name] = value
             else:
                 if rest:
@@ -144,9 +138,11 @@ class Matcher:
                 if query:
                     given = {}
                     for pair in query.split("&")[::-1]:
-                        key, _, given[key] = pair.partition("=")
+                        key, _, raw = pair.partition("=")
+                        given[key] = raw
                     for name in self.query_names:
                         if name in given:
-                            values[name] = decode(raw) if "%" in (raw := given[name]) else raw
+                            raw = given[name]
+                            values[name] = unquote(raw) if "%" in raw else raw
                 return values
         return None

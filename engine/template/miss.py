@@ -1,43 +1,26 @@
 """Why a URI does not match: the place and reason that a person would point at."""
 
 from os.path import commonprefix
-from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from engine import limits
-from engine.model.problems import Span
 from engine.template.captures import Cut, attempts, path_of
 from engine.template.matcher import LEFT, RIGHT, Form, Log, Matcher
-from engine.template.syntax import Variable
-from engine.template.uri_template import UriTemplate
+from engine.template.pattern import Miss
+from engine.template.syntax import Tree
 from engine.wording import quoted
-
-Kind = Literal["too-long", "start", "end", "extra", "missing", "stop", "shape"]
 
 _COMPOSED = "look the same but are other characters (Unicode NFC and NFD)"
 
 
-class Miss(NamedTuple):
-    kind: Kind
-    span: Span
-    """The offending characters; empty where something is lacking."""
-    message: str
-    agreed: int
-    """How many characters of the template's literals the URI does have."""
-    variable: Variable | None = None
-    expected: str = ""
-    value: Span | None = None
-    """All that the variable would have had to hold."""
-
-
-def explain_miss(template: UriTemplate, uri: str) -> Miss | None:
+def explain_miss(template: Matcher, tree: Tree, uri: str) -> Miss | None:
     """Say why the URI misses, or give None if it matches."""
     if len(uri) > limits.URI_LENGTH:
         message = f"the URI has {len(uri):,} characters; past {limits.URI_LENGTH:,} no template matches"
         return Miss("too-long", (limits.URI_LENGTH, len(uri)), message, 0)
     miss = _miss(template, uri)
-    if miss and miss.variable and len(template.tree.path_slots) > 1:
-        return _miss(Matcher(template.tree, as_read=True), uri) or miss
+    if miss and miss.variable and len(tree.path_slots) > 1:
+        return _miss(Matcher(tree, encoded_literals=len(template.forms) > 1, as_read=True), uri) or miss
     return miss
 
 
@@ -46,12 +29,15 @@ def _miss(matcher: Matcher, uri: str) -> Miss | None:
     if matcher.match(uri, log=log) is not None:
         return None
     path = path_of(matcher, uri)
-    misses = [_in_values(form, cuts, path) if cuts else _at_ends(form, path) for form, cuts in attempts(log, path)]
+    misses = [
+        _in_values(form, cuts, path) if cuts else miss_at_ends(form.head, form.tail, path, fixed=not form.steps)
+        for form, cuts in attempts(log, path)
+    ]
     return max(misses, key=lambda miss: miss.agreed)
 
 
-def _at_ends(form: Form, path: str) -> Miss:
-    head, tail = form.head, form.tail
+def miss_at_ends(head: str, tail: str, path: str, *, fixed: bool) -> Miss:
+    """Explain a path that lacks the template's first or last literal. A `fixed` template has no variable."""
     if not path.startswith(head):
         at = len(commonprefix([head, path]))
         span = (at, min(at + 1, len(path)))
@@ -61,7 +47,7 @@ def _at_ends(form: Form, path: str) -> Miss:
             return Miss("start", span, f"the accents of {quoted(head)} {_COMPOSED}", len(head) - 1, expected=head)
         if path and at == len(path):
             return Miss("start", span, f"{quoted(head[at:])} is missing", at, expected=head)
-        wanted = "start with" if form.steps else "be"
+        wanted = "be" if fixed else "start with"
         return Miss("start", span, f"expected it to {wanted} {quoted(head)}", at, expected=head)
     if (at := path.rfind(tail, len(head)) if tail else len(head)) >= 0:
         at += len(tail)
@@ -80,13 +66,13 @@ def _in_values(form: Form, cuts: list[Cut], path: str) -> Miss:
     agreed = len(form.head) + len(form.tail) + sum(len(cut.step.literal) for cut in cuts if cut.found)
     stops = [start + at for stop in step.stops if (at := raw.find(stop)) >= 0]
     if not found:
-        side = "after" if step.side is LEFT else "before"
-        at = min(stops, default=end) if step.side is LEFT else end
+        side = "after" if step.side == LEFT else "before"
+        at = min(stops, default=end) if step.side == LEFT else end
         message = f"expected {quoted(step.literal)} {side} {variable}"
         return Miss("missing", (at, min(at + 1, end)), message, agreed, variable, step.literal, (start, end))
 
     if stops:
-        at = max(stops) if step.side is RIGHT else min(stops)
+        at = max(stops) if step.side == RIGHT else min(stops)
         message = f"{variable} stops at {quoted(path[at])}"
         return Miss("stop", (at, at + 1), message, agreed, variable, value=(start, end))
     if variable.operator == ";":
@@ -94,7 +80,7 @@ def _in_values(form: Form, cuts: list[Cut], path: str) -> Miss:
     else:
         wanted = f'"{variable.operator}" before each item'
     message = f"{variable} needs {wanted}, not {quoted(raw)}"
-    early = next((cut.step for cut in reversed(cuts) if cut.step.side is LEFT), None)
+    early = next((cut.step for cut in reversed(cuts) if cut.step.side == LEFT), None)
     if early and early.literal in raw:
         message = f"{early.variable} ends at the first {quoted(early.literal)}, never at a later one; then {message}"
     return Miss("shape", (start, end), message, agreed, variable, value=(start, end))

@@ -197,7 +197,7 @@ class MainScreen(Workbench):
         from playground.app.dialogs.build import BuildDialog
 
         resource = self.session.resource
-        if resource is None or resource.tree.problems or resource.is_static:
+        if resource is None or resource.tree.problems or resource.tree.faults or not resource.tree.slots:
             self._ui.tell("Build URI needs a valid template with a variable.")
         else:
             self.app.push_screen(BuildDialog(self.session, resource, self.link.complete if self.link else None))

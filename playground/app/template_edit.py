@@ -8,8 +8,6 @@ from dataclasses import replace
 
 from engine import ResourceSpec, Router, ServerSpec
 from engine.handlers.following import Origins, carried, places, renames
-from engine.routing.resource import compile_resource
-from engine.template.parser import parse
 from engine.template.syntax import Tree
 
 
@@ -26,13 +24,13 @@ class TemplateEdit:
         self.result = router.spec
         """The server after the latest key."""
         self._router = router
-        self._resource = router.resources[position] if router.resources else compile_resource(ResourceSpec(""))
+        self._resource = router.resources[position] if router.resources else router.compiled(ResourceSpec(""))
         self._tree = self._resource.tree
         self._origins: Origins = places(self._tree)
         self._retyped = False
 
     def typed(self, text: str, *, replaced_all: bool) -> ServerSpec:
-        first, tree = self._resource.tree, parse(text)
+        first, tree = self._resource.tree, self._router.library.grammar.parse(text)
         self._retyped = self._retyped or replaced_all or not text
         if self._retyped:
             self._origins = [""] * len(places(tree))

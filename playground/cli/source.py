@@ -10,11 +10,11 @@ import click
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec
 from engine.analysis.check import check_resource
 from engine.analysis.diagnostic_fixes import fixes_of
+from engine.libraries.grammars.rfc import parse
 from engine.model.policy import RULES
 from engine.render.template import fault_marks
 from engine.render.text import paint, plain
 from engine.render.trace import fix_line
-from engine.template.parser import parse
 from playground.cli.output import say_aside
 from playground.workspace.files import FileProblem
 from playground.workspace.model import Workspace

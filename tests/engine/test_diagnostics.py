@@ -18,7 +18,7 @@ from tests.support.sdk import Oracle
 @pytest.mark.parametrize("code", [code for code in CODES.values() if code.example[0]], ids=lambda code: code.id)
 def test_each_codes_example_raises_it(code):
     template, handler, uri = code.example
-    routes = router((template, handler or None))
+    routes = router((template, handler or None), library=code.library or "mcp2")
     assert code.id in [d.code for d in check_server(routes) + check_uri(routes.explain(uri))]
 
 

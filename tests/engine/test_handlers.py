@@ -3,7 +3,7 @@ import pytest
 from engine import InvalidSignature
 from engine.handlers.derive import derive
 from engine.handlers.signature import read_signature
-from engine.template.parser import parse
+from engine.libraries.grammars.rfc import parse
 from tests.support.cases import router
 
 

@@ -76,7 +76,7 @@ def test_each_rules_examples_hold(rule):
 
 @pytest.mark.parametrize("kind", HAZARDS, ids=lambda kind: kind.id)
 def test_each_hazards_example_raises_it_and_is_served(kind):
-    trace = router(kind.example[0]).explain(kind.example[2])
+    trace = router(kind.example[0], library=kind.library or "mcp2").explain(kind.example[2])
     assert trace.outcome == "served"
     assert [hazard.kind for hazard in trace.hazards] == [kind.id]
 

@@ -7,10 +7,8 @@ import pytest
 from mcp.shared import uri_template as sdk
 
 from engine import InvalidUriTemplate, UriTemplate
-from engine.template.captures import captures, query_keys
-from engine.template.encoding import decode, raw_span
-from engine.template.miss import explain_miss
-from engine.template.parser import parse
+from engine.libraries.grammars.rfc import parse
+from engine.template.encoding import raw_span
 from tests.support import generate
 
 RFC_SUITE = Path(__file__).parents[3] / "shared" / "rfc6570"
@@ -62,14 +60,14 @@ def test_spans_and_misses_agree_with_the_verdict(rng, rounds):
     for _ in rounds(10_000):
         template = UriTemplate.parse(generate.valid_template(rng))
         uri = generate.uri_for(rng, template.template)
-        values, miss = template.match(uri), explain_miss(template, uri)
+        values, miss = template.match(uri), template.miss(uri)
         assert (values is None) == (miss is not None)
         if miss:
             assert 0 <= miss.span[0] <= miss.span[1] <= len(uri), (template, uri)
             continue
         located = {
             c.name: unquote(uri[slice(*c.span)]) if c.items is None else [unquote(uri[slice(*s)]) for s in c.items]
-            for c in captures(template, uri)
+            for c in template.captures(uri)
         }
         assert located == values, (template, uri)
 
@@ -91,11 +89,10 @@ def test_expansion_takes_only_strings_and_lists_of_them(value):
             kind.parse("{a}").expand({"a": value})
 
 
-def test_decoding_is_unquote_and_maps_back(rng, rounds):
+def test_a_decoded_character_maps_back_to_its_escape(rng, rounds):
     for _ in rounds(10_000):
         raw = generate.text(rng, 8)
-        value = decode(raw)
-        assert value == unquote(raw)
+        value = unquote(raw)
         if (at := value.rfind(".")) >= 0:
             assert raw[slice(*raw_span(raw, (at, at + 1)))].upper() in (".", "%2E")
 
@@ -149,13 +146,13 @@ def test_text_that_is_not_rfc_6570(text):
     ],
 )
 def test_a_miss_points_where_a_person_would(template, uri, message, rest):
-    miss = explain_miss(UriTemplate.parse(template), uri)
+    miss = UriTemplate.parse(template).miss(uri)
     assert miss.message.startswith(message)
     assert uri[miss.span[0] :] == rest
 
 
 def test_query_keys_are_used_repeated_or_ignored():
-    keys = query_keys(UriTemplate.parse("x{?a,b}"), "x?z=1&a=2&&a=3#b=4")
+    keys = UriTemplate.parse("x{?a,b}").query_keys("x?z=1&a=2&&a=3#b=4")
     assert [(key.key, key.use) for key in keys] == [("z", "ignored"), ("a", "used"), ("a", "repeated")]
 
 

@@ -2,7 +2,7 @@
 
 from engine import ResourceSecurity, ResourceSpec
 from engine.handlers.derive import derive
-from engine.template.parser import parse
+from engine.libraries.grammars.rfc import parse
 
 LITERALS = [
     "/",

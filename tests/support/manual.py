@@ -36,7 +36,11 @@ def _operator(operator):
 
 
 def _diagnostics(codes):
-    rows = ((code(c.id), c.severity, c.summary, " with ".join(map(code, filter(None, c.example)))) for c in codes)
+    def example(each):
+        text = " with ".join(map(code, filter(None, each.example)))
+        return f"{text} on {code(each.library)}" if each.library else text
+
+    rows = ((code(each.id), each.severity, each.summary, example(each)) for each in codes)
     return table(["Code", "Severity", "Meaning", "Example"], rows)
 
 

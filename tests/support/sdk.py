@@ -13,8 +13,8 @@ from mcp.shared.path_security import PathEscapeError, safe_join
 from pydantic import ValidationError
 
 from engine.handlers.derive import derive
+from engine.libraries.grammars.rfc import parse
 from engine.security.join_arguments import path_arguments
-from engine.template.parser import parse
 
 PRELUDE = """
 from datetime import *

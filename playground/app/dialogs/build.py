@@ -11,8 +11,8 @@ from textual.widgets import Label, Static
 from engine.render.text import Line, variable_roles
 from engine.render.verdict import LOOKS, shown, uri_line, verdict_line
 from engine.routing.resource import Resource
-from engine.template.matcher import Values
-from engine.template.miss import explain_miss
+from engine.template.pattern import Values
+from engine.template.syntax import Slot
 from engine.wording import clip
 from playground.app.dialogs.simple import Dialog, buttons
 from playground.app.panes.field import Field
@@ -23,6 +23,12 @@ Completer = Callable[[str, str, str, dict[str, str]], Awaitable[Sequence[str]]]
 """Given a template, a variable, its text so far and the other values, asks a live server."""
 
 
+def _advice(slot: Slot) -> str:
+    if slot.is_list:
+        return "items, separated by commas"
+    return "" if slot.key is None else "optional"
+
+
 class BuildDialog(Dialog[None]):
     AUTO_FOCUS = "Field"
 
@@ -31,17 +37,8 @@ class BuildDialog(Dialog[None]):
         self._session, self._resource, self._complete = session, resource, complete
         self._preview = Static(id="preview")
         self._offered: Sequence[str] = ()
-        optional = resource.tree.query_names
         self._fields = {
-            variable: Field(
-                lambda _: self._edited(),
-                placeholder="items, separated by commas"
-                if variable.explode
-                else "optional"
-                if variable.name in optional
-                else "",
-            )
-            for variable in resource.tree.variables
+            slot.variable: Field(lambda _: self._edited(), placeholder=_advice(slot)) for slot in resource.tree.slots
         }
 
     def compose(self) -> ComposeResult:
@@ -61,12 +58,14 @@ class BuildDialog(Dialog[None]):
         self._edited()
 
     def _values(self) -> Values:
-        optional = self._resource.tree.query_names
-        return {
-            variable.name: (field.value.split(",") if field.value else []) if variable.explode else field.value
-            for variable, field in self._fields.items()
-            if field.value or variable.name not in optional
-        }
+        values: Values = {}
+        for slot in self._resource.tree.slots:
+            text = self._fields[slot.variable].value
+            if slot.is_list and (text or slot.key is None):
+                values[slot.variable.name] = text.split(",") if text else []
+            elif text or slot.key is None:
+                values[slot.variable.name] = text
+        return values
 
     def _edited(self) -> None:
         self._offered = ()
@@ -84,14 +83,17 @@ class BuildDialog(Dialog[None]):
                 self._show()
 
     def _show(self) -> None:
-        template, values = self._resource.template, self._values()
+        template, values = self._resource.pattern, self._values()
         uri = template.expand(values)
-        trace, back = self._session.router.explain(uri), template.match(uri)
+        trace = self._session.router.explain(uri)
+        back = trace.values if trace.index == self._session.position else None
         look = LOOKS[trace.outcome]
         lines: list[Line] = [uri_line(trace), [(f"{look.glyph} ", look.role), *verdict_line(trace)]]
         if self._session.predicting:
             lines = [[(uri, "")]]
-        elif miss := explain_miss(template, uri):
+        elif trace.unknown or trace.no_url:
+            pass  # The verdict says it all.
+        elif miss := template.miss(trace.url):
             lines.append([(f"! It does not match back: {miss.message}.", "warn")])
         elif back is not None and back != values:
             changes = [
@@ -111,7 +113,7 @@ class BuildDialog(Dialog[None]):
 
     def action_add(self) -> None:
         if self.is_active:
-            self._session.add_uris([self._resource.template.expand(self._values())])
+            self._session.add_uris([self._resource.pattern.expand(self._values())])
             self.finish()
 
     def on_input_submitted(self) -> None:

@@ -1,17 +1,20 @@
-"""Template text to a syntax tree, carrying on past errors."""
+"""SDK v2's grammar: the part of RFC 6570 that can be matched without backtracking."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from engine import limits
+from engine.handlers.handler import Handler
+from engine.handlers.names import why_impossible
 from engine.model.problems import Problem, Span
-from engine.template.operators import OPERATORS, Operator
+from engine.template.nearest_cut import NearestCut
+from engine.template.operators import Operator
+from engine.template.pattern import Pattern, Value
+from engine.template.scanner import Braces, scan
 from engine.template.syntax import Expression, Part, Slot, Text, Tree, Variable
 from engine.wording import clip, quoted
 
-# expression = "{" [ operator ] variable-list "}"
-# An unclosed one reaches as far as it still looks like an expression.
-_EXPRESSION = re.compile(r"\{(?P<closed>[^{}]*)\}|\{(?P<open>[+#./;?&]?[\w,*]*)")
 # varname = varchar *( ["."] varchar ); the SDK's varchar lacks the RFC's pct-encoded.
 _NAME = re.compile(r"[A-Za-z0-9_]+(?:\.[A-Za-z0-9_]+)*")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
@@ -22,58 +25,87 @@ _INVALID = "Not valid RFC 6570: "
 _REFUSED = "Valid RFC 6570, but the SDK refuses it: "
 
 
+@dataclass(frozen=True)
+class RfcGrammar:
+    encoded_literals: bool = True
+    """Literals match as written or, failing that, all percent-encoded in upper case."""
+    wildcard = "{+%s}"
+    optional_query = True
+    respelling = None
+
+    def parse(self, text: str) -> Tree:
+        return parse(text)
+
+    def pattern(self, tree: Tree, handler: Handler | None) -> Pattern:
+        return NearestCut(tree, encoded_literals=self.encoded_literals)
+
+    def respelled(self, tree: Tree, values: Mapping[str, Value], uri: str) -> str:
+        return uri
+
+
 def parse(text: str, max_length: int = limits.TEMPLATE_LENGTH, max_variables: int = limits.VARIABLES) -> Tree:
     """Parse any text. The first problem is the one that the SDK raises."""
     if len(text) > max_length:
         message = f"The template has {len(text):,} characters; the SDK takes {max_length:,}."
-        return Tree(text, (), (), (), ("",), (Problem("template-too-large", message),))
+        return Tree(text, problems=(Problem("template-too-large", message),))
 
     parts: list[Part] = []
-    slots: list[Slot] = []
     problems: list[Problem] = []
-    position = 0
-    for found in _EXPRESSION.finditer(text):
-        if found.start() > position:
-            parts.append(Text(text[position : found.start()], (position, found.start())))
-        expression = _read_expression(found, problems)
-        parts.append(expression)
-        slots += expression.slots
-        position = found.end()
-        if len(slots) > max_variables:
+    variables = 0
+    for found in scan(text):
+        parts.append(part := found if isinstance(found, Text) else _read_expression(found, problems))
+        variables += len(part.slots) if isinstance(part, Expression) else 0
+        if variables > max_variables:
             problems.append(Problem("template-too-large", f"The SDK takes at most {max_variables} variables."))
             break
-    if position < len(text):
-        parts.append(Text(text[position:], (position, len(text))))
+    for index in range(_query_tail_start(parts), len(parts)):
+        parts[index] = _made_optional(parts[index])
 
-    path_slots, literals = _lay_out(parts[: _query_tail_start(parts)])
-    problems += _repeats(parts, slots)
-    problems += _ambiguities(path_slots, literals)
-    return Tree(text, tuple(parts), tuple(slots), path_slots, literals, tuple(problems[: limits.PROBLEMS]))
+    tree = Tree(text, tuple(parts))
+    problems += [*_repeats(parts, tree.slots), *_ambiguities(tree.path_slots, tree.literals)]
+    return replace(tree, problems=tuple(problems[: limits.PROBLEMS])) if problems else tree
 
 
-def _read_expression(found: re.Match[str], problems: list[Problem]) -> Expression:
-    closed = found["closed"] is not None
-    body = found["closed"] if closed else found["open"]
-    operator = OPERATORS.get(body[:1], OPERATORS[""])
-    specs = body[len(operator.symbol) :]
-    if not closed:
-        problems.append(Problem("unclosed-brace", f'{_INVALID}this "{{" is never closed; add "}}".', found.span()))
-    elif not specs:
-        message = f"{_INVALID}{found[0]} names no variable; write {{{operator.symbol}name}}."
-        problems.append(Problem("empty-expression", message, found.span()))
+def _read_expression(braces: Braces, problems: list[Problem]) -> Expression:
+    operator = braces.operator
+    if not braces.closed:
+        problems.append(Problem("unclosed-brace", f'{_INVALID}this "{{" is never closed; add "}}".', braces.span))
+    elif braces.body == operator.symbol:
+        message = f"{_INVALID}{braces.written} names no variable; write {{{operator.symbol}name}}."
+        problems.append(Problem("empty-expression", message, braces.span))
 
     slots: list[Slot] = []
-    start = found.start() + 1 + len(operator.symbol)
-    for spec in specs.split(",") if specs else ():
-        span = (start, start + len(spec))
-        start = span[1] + 1
-        if closed and (problem := _check_spec(spec, operator, span if spec else found.span())):
+    for spec, span in braces.specs():
+        if braces.closed and (problem := _check_spec(spec, operator, span if spec else braces.span)):
             problems.append(problem)
         name = spec.partition(":")[0].removesuffix("*")
         if _NAME.fullmatch(name):
             variable = Variable(name, operator.symbol, spec.endswith("*") and operator.explodes)
-            slots.append(Slot(variable, (span[0], span[0] + len(name)), _lead(variable, first=not slots)))
-    return Expression(operator, tuple(slots), found.span())
+            slots.append(_slot(variable, (span[0], span[0] + len(name)), first=not slots))
+    return Expression(operator, tuple(slots), braces.span, operator.name)
+
+
+def _slot(variable: Variable, span: Span, *, first: bool) -> Slot:
+    operator = variable.kind
+    meaning = "required here, in this order" if operator.query else operator.summary
+    return Slot(
+        variable=variable,
+        span=span,
+        meaning=f'a list, split at "{operator.symbol}"' if variable.explode else meaning,
+        lead=_lead(variable, first=first),
+        stops=operator.stops.replace(operator.symbol, "") if variable.explode else operator.stops,
+        is_list=variable.explode,
+        keeps_slashes=operator.reserved or (variable.explode and operator.symbol == "/"),
+        declared=variable.name,
+        unnameable=why_impossible(variable.name),
+    )
+
+
+def _made_optional(part: Part) -> Part:
+    if isinstance(part, Text):
+        return part
+    slots = (replace(slot, key=slot.variable.name, meaning="optional, in any order") for slot in part.slots)
+    return part._replace(slots=tuple(slots))
 
 
 def _check_spec(spec: str, operator: Operator, span: Span) -> Problem | None:
@@ -116,20 +148,6 @@ def _query_tail_start(parts: Sequence[Part]) -> int:
     return len(parts)
 
 
-def _lay_out(parts: Sequence[Part]) -> tuple[tuple[Slot, ...], tuple[str, ...]]:
-    slots: list[Slot] = []
-    literals = [""]
-    for part in parts:
-        if isinstance(part, Text):
-            literals[-1] += part.text
-            continue
-        for slot in part.slots:
-            literals[-1] += slot.lead
-            literals.append("")
-            slots.append(slot)
-    return tuple(slots), tuple(literals)
-
-
 def _repeats(parts: Sequence[Part], slots: Sequence[Slot]) -> Iterator[Problem]:
     seen: set[str] = set()
     for slot in slots:
@@ -146,7 +164,7 @@ def _ambiguities(slots: Sequence[Slot], literals: Sequence[str]) -> Iterator[Pro
         if not literal:
             message = f"{_REFUSED}nothing tells where {before.variable} ends and {slot.variable} begins."
             yield Problem("adjacent-variables", message, (before.span[0], slot.span[1]))
-    wide = [slot for slot in slots if slot.variable.multi_segment]
+    wide = [slot for slot in slots if slot.is_list or slot.keeps_slashes]
     for extra in wide[1:]:
         message = f"{_REFUSED}{wide[0].variable} and {extra.variable} both span segments; only one may."
         yield Problem("two-multi-segment", message, extra.span)

@@ -1,0 +1,76 @@
+"""The libraries by name, and each of their releases."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from engine.libraries.fastmcp2 import FASTMCP2
+from engine.libraries.fastmcp3 import FASTMCP3
+from engine.libraries.fastmcp4 import FASTMCP4
+from engine.libraries.library import Library
+from engine.libraries.mcp1 import MCP1
+from engine.libraries.mcp2 import MCP2
+from engine.libraries.ts1 import TS1
+from engine.libraries.ts2 import TS2
+from engine.wording import listed, quoted
+
+LIBRARIES = {library.name: library for library in (MCP2, MCP1, FASTMCP2, FASTMCP3, FASTMCP4, TS1, TS2)}
+OTHER = "other:"
+"""Starts the name of a framework that is not modelled, as in "other:zeromcp"."""
+
+
+class UnknownLibrary(ValueError):
+    pass
+
+
+def release_key(release: str) -> tuple[int, ...]:
+    """Give the numbers of a release, in an order that compares rightly."""
+    numbers = re.match(r"\d+(?:\.\d+)*", release)
+    key = tuple(map(int, numbers[0].split("."))) if numbers else ()
+    return key + (0,) * (3 - len(key))
+
+
+@lru_cache(maxsize=128)
+def get_library(name: str) -> Library:
+    """Look up a name such as "fastmcp3", or a release such as "fastmcp==4.0.4"."""
+    if name in LIBRARIES:
+        return LIBRARIES[name]
+    if name.startswith(OTHER):
+        framework = name.removeprefix(OTHER)
+        doubt = f"the server is written for {framework}, which is not modelled"
+        return replace(MCP2, name=name, title=framework, doubt=doubt)
+    package, _, release = name.partition("==")
+    family = [each for each in LIBRARIES.values() if each.package == package]
+    if not family or not re.fullmatch(r"\d{1,9}(?:\.\d{1,9})+[a-z0-9.+-]*", release):
+        choices = listed(LIBRARIES, "or", limit=10)
+        raise UnknownLibrary(f"there is no library {quoted(name)}; name {choices}, or a release such as fastmcp==4.0.4")
+    major = release_key(release)[0]
+    return _at_release(min(family, key=lambda each: abs(release_key(each.release)[0] - major)), name, release)
+
+
+def _at_release(newest: Library, name: str, release: str) -> Library:
+    key, label = release_key(release), f"{newest.package} {release}"
+    doubt = ""
+    if not re.fullmatch(r"[\d.]+", release):
+        doubt = f"{label} is a pre-release or a local build, which is not modelled"
+    elif key < release_key(newest.oldest):
+        doubt = f"{label} is older than {newest.oldest}, the first release that is modelled"
+    elif key > release_key(newest.release):
+        doubt = f"{label} is newer than {newest.release}, the last release that is modelled"
+    to_come = tuple(change for change in newest.changes if release_key(change.release) > key)
+    library: Library = newest
+    for change in reversed(to_come):
+        library = _with_traits(library, change.before)
+    titled: Library = _with_traits(library, {"title": label})
+    return replace(
+        titled, name=name, release=release, subject=label, changes_to_come=() if doubt else to_come, doubt=doubt
+    )
+
+
+def _with_traits(holder: Any, traits: Mapping[str, object]) -> Any:
+    """Set each trait wherever it is: on the library, or on its grammar, registration, conversion or replies."""
+    own = {each.name: getattr(holder, each.name) for each in fields(holder)}
+    parts = {name: _with_traits(value, traits) for name, value in own.items() if is_dataclass(value)}
+    return replace(holder, **parts, **{name: value for name, value in traits.items() if name in own})

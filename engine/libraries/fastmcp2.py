@@ -1,0 +1,39 @@
+"""FastMCP 2."""
+
+from engine.libraries.conversion import Conversion
+from engine.libraries.grammars.wildcards import WildcardGrammar
+from engine.libraries.library import Api, Change, ClientError, Library, Replies
+from engine.libraries.registration import Registration
+from engine.libraries.urls import pydantic_url
+
+FASTMCP2 = Library(
+    name="fastmcp2",
+    title="FastMCP 2",
+    subject="FastMCP 2",
+    package="fastmcp",
+    release="2.14.7",
+    api=Api(module="fastmcp", server="FastMCP", returns_text=True, test_client="session"),
+    grammar=WildcardGrammar(title="FastMCP 2"),
+    registration=Registration(exact_names=False, static_context="injected", injects_dependencies=True),
+    conversion=Conversion(
+        first="leniently", hides_injected=True, wrapper_name="without_injected_parameters.<locals>.wrapper"
+    ),
+    replies=Replies(
+        not_found=ClientError(0, "Unknown resource: {uri!r}"),
+        failed=ClientError(0, "Error reading resource from template {uri!r}: {error}"),
+        static_failed=ClientError(0, "Error reading resource {uri!r}: {error}"),
+    ),
+    parses_reads=pydantic_url,
+    parses_statics=pydantic_url,
+    duplicate_static="last",
+    can_mask_errors=True,
+    oldest="2.11.0",
+    changes=(
+        Change("2.13.0", "{?key} is known, and a query is no part of a value", {"optional_query": False}),
+        Change("2.13.0", "FastMCP converts int, float and bool itself", {"first": "nothing"}),
+        Change("2.14.0", "Depends(…) is filled in", {"injects_dependencies": False, "wrapper_name": ""}),
+        Change(
+            "2.14.0", "a static resource takes any kind of Context", {"static_context": "injected if written plainly"}
+        ),
+    ),
+)

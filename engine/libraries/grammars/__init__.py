@@ -1,0 +1,1 @@
+"""What each family of libraries makes of a template's text."""

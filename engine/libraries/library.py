@@ -1,0 +1,103 @@
+"""All that is known of one library, as traits. Nothing outside this package asks for a library by its name."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from engine.libraries.conversion import Conversion
+from engine.libraries.grammars.grammar import Grammar
+from engine.libraries.registration import Registration
+
+
+class ClientError(NamedTuple):
+    code: int
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replies:
+    """What the client sees. A message may hold {sent}, the {uri} that the library looked up, and an {error}."""
+
+    not_found: ClientError
+    failed: ClientError
+    """Conversion failed, or a template's handler raised."""
+    static_failed: ClientError
+    no_url: ClientError = ClientError(-32602, "Invalid request parameters")  # noqa: RUF009
+    bad_value: ClientError | None = None
+    """The library itself refused a value, where that is not just a failure."""
+    broken: ClientError = ClientError(0, "{error}")  # noqa: RUF009
+    """A template could not be compiled."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Api:
+    """The names that code for the library is written with."""
+
+    module: str
+    server: str
+    """The server's class, which is imported from `module`, as are Context and the like."""
+    also_in: tuple[str, ...] = ()
+    """Other modules that have the class."""
+    policy_module: str = ""
+    has_safe_join: bool = False
+    has_lowlevel_form: bool = False
+    returns_text: bool = False
+    """A handler must give text, and not a dict."""
+    test_client: Literal["client", "session", "in-memory session", ""] = ""
+    stdio_module: str = ""
+
+
+class Change(NamedTuple):
+    """What a release changed, and the traits as they were before it."""
+
+    release: str
+    what: str
+    before: Mapping[str, object]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Library:
+    name: str
+    title: str
+    subject: str
+    """How a sentence names it."""
+    package: str
+    release: str
+    language: Literal["python", "typescript"] = "python"
+    api: Api
+    grammar: Grammar
+    registration: Registration | None = None
+    conversion: Conversion | None = None
+    replies: Replies
+    parses_reads: Callable[[str], str] | None = None
+    """The URL parser that a read goes through first."""
+    parses_statics: Callable[[str], str] | None = None
+    """The one that a static URI goes through: it is found as that leaves it, and refused if it is no URL."""
+    statics_as_written: bool = False
+    """A static URI is never refused, and is found as written too."""
+    encoded_statics: bool = False
+    """A static URI is also found percent-encoded: after templates whose literals need no encoding, before others."""
+    duplicate_static: Literal["first", "last", "refused"] = "first"
+    duplicate_template: Literal["first", "last"] = "last"
+    """Which handler is kept, in the first one's place."""
+    tries_every_template: bool = False
+    """A template that cannot be compiled then fails the reads of earlier ones too."""
+    longest_uri: int | None = None
+    decodes: bool = True
+    has_rules: bool = False
+    hyphenated_exemptions: bool = False
+    """Exempting "a-b" exempts `a_b`."""
+    can_mask_errors: bool = False
+    oldest: str
+    """The first release that `changes` accounts for."""
+    changes: tuple[Change, ...] = field(default=(), repr=False)
+    """From the oldest on."""
+    changes_to_come: tuple[Change, ...] = field(default=(), repr=False)
+    """Of an older release, those that it does not have yet."""
+    doubt: str = ""
+    """Why no verdict on it is certain."""
+
+    @property
+    def says(self) -> str:
+        """How a sentence that starts with it names it."""
+        return self.subject.replace("the ", "The ", 1)

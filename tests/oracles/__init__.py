@@ -1,0 +1,1 @@
+"""The real libraries, each in an environment of its own, as oracles."""
