@@ -42,11 +42,12 @@ def _a_fitting_value(
     name, given = parameter.name, unquote(trace.routed[slice(*span)])
     allowed = [str(value) for value in choices(parameter.annotation)]
     bounds = re.findall(r"-?\d+", str(trace.failure))[:1]
-    in_place = f" in place of {quoted(given)}" if given else ""
     for sample in [*get_close_matches(given[:100].lower(), allowed, 1), *allowed[:1], *bounds, *_SAMPLES]:
         sent = encode_value(sample, reserved=False)
         uri = splice(trace.routed, span, f"={sent}" if is_bare else sent)
-        fix = Fix(f"Send a value that fits {name}, such as {clip(sample)}{in_place}", position, uri=uri)
+        fix = Fix(f"Send a value that fits {name}, such as {clip(sample)}", position, uri=uri)
+        if given and given.lower() != sample.lower():
+            fix = fix.losing(quoted(given))
         guess = Guess(fix, has_item(name, sample))
         if tried(trace, guess):
             yield guess

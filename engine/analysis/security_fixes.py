@@ -47,18 +47,15 @@ def safer_reads(trace: Trace, position: int, resource: Resource) -> Iterator[Fix
                 safe.replace("%2F", "/") if slots[name].keeps_slashes and not slots[name].is_list else safe,
             ]
             done = end
-    inside = Fix("Ask for a path inside the directory", position, uri="".join(pieces) + uri[done:])
-    if trace.violation is None or trace.rule != "absolute_path":
-        yield inside
-        return
-
+    message = "Leave the null byte out" if trace.rule == "null_byte" else "Ask for a path inside the directory"
+    part = quoted(trace.violation.value[slice(*trace.violation.span)]) if trace.violation else ""
     # The handler may well want an absolute path, and would then open another file.
-    root = f"the leading {quoted(trace.violation.value[slice(*trace.violation.span)])}"
-    yield inside.losing(root)
-    if culprit.keeps_slashes and not culprit.lead and not culprit.is_list:
+    lost = f"the leading {part}" if trace.rule == "absolute_path" else part
+    yield Fix(message, position, uri="".join(pieces) + uri[done:]).losing(lost)
+    if trace.rule == "absolute_path" and culprit.keeps_slashes and not culprit.lead and not culprit.is_list:
         start = expression_at(tree, culprit.span).span[0]
         slashed = resource.with_template(splice(tree.text, (start, start), "/"))
-        yield Fix("Make the slash part of the template", position, slashed).losing(root)
+        yield Fix("Make the slash part of the template", position, slashed).losing(lost)
 
 
 def exemptions(trace: Trace, position: int, resource: Resource) -> Iterator[Fix]:

@@ -67,7 +67,7 @@ class Files(ABC):
         if not session.dirty:
             self._drafts.discard()
         elif session.workspace is not self._kept:
-            self._drafts.keep(session.opened._replace(workspace=session.workspace), session.work.place)
+            self._drafts.keep(session.work.as_edited, session.work.place)
 
     def close(self) -> None:
         self.keep()

@@ -40,11 +40,20 @@ class Sitting:
         return Record(
             now.workspace,
             solved=self.solved,
+            left_solved=self.solved_before,
             hints=self.hints,
             exported=self.exported,
             borrowed=now.borrowed,
             earlier=next(own, None) if now.borrowed else None,
         )
+
+
+def _set_the_quiz(exercise: Exercise, work: Work) -> None:
+    """Where an exercise asks for predictions and then for a change, the predictions come first."""
+    quiz, said = exercise.quiz, work.now.workspace.expected
+    is_open = any(said.get(uri) != trace.outcome for uri, trace in quiz.items())
+    work.fixed_server = exercise.has_fixed_server or is_open
+    work.quiz = quiz if work.fixed_server else {}
 
 
 class Lessons:
@@ -73,18 +82,17 @@ class Lessons:
         record = self._progress.read(exercise)
         work = Work.begun(Opened(record.workspace), place)
         work.now = work.now._replace(borrowed=record.borrowed)
-        work.quiz = {uri: exercise.starter_router.explain(uri) for uri in exercise.to_predict}
-        work.fixed_server = exercise.has_fixed_server
+        _set_the_quiz(exercise, work)
         if record.earlier:
             work.past.append(Moment(record.earlier))
             if not record.borrowed:
                 self._ui.tell("This exercise has changed. Ctrl+Z brings your earlier answer back.", "warning")
-        return Sitting(exercise, work, record.hints, record.exported, solved_before=record.solved)
+        return Sitting(exercise, work, record.hints, record.exported, solved_before=record.left_solved)
 
     def _stand_up(self) -> None:
-        self.keep()
         if self._sitting:
             self._sitting.solved_before = self._sitting.solved
+        self.keep()
         self._sitting = None
 
     def leave(self) -> None:
@@ -109,6 +117,7 @@ class Lessons:
         if (sitting := self._sitting) is None:
             return None
         exercise, exercises = sitting.exercise, self._course.exercises
+        _set_the_quiz(exercise, sitting.work)
         attempt = Attempt(self._session.workspace, self._session.router, sitting.exported)
         shortfalls = [shortfall(goal, exercise, attempt) for goal in exercise.goals]
         sitting.goals_met = all(each is None for each in shortfalls)

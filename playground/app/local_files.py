@@ -12,6 +12,7 @@ from playground.app.files import Files, Option, Writer
 from playground.app.ui import confirm
 from playground.workspace.drafts import Resumed
 from playground.workspace.files import FileProblem, read_text, write_atomically
+from playground.workspace.lineage import Lineage
 from playground.workspace.sources import Opened, is_file, open_file
 
 _NEARBY = 8
@@ -123,8 +124,8 @@ class LocalFiles(Files):
         if path := path or await self._target("Save the workspace", self._file_name(), ".uris.toml"):
             server = _without_lines(self._session.server).seen_from(DiskFolder(str(path.parent.absolute())))
             workspace = self._session.workspace._replace(server=server)
-            if self._write(path, text := to_toml(workspace, opened.text)):
-                self._session.rebase(Opened.from_file(workspace, path, text))
+            if self._write(path, text := to_toml(workspace, opened.text, self._session.work.now.lineage)):
+                self._session.rebase(Opened.from_file(workspace, path, text, Lineage.saved(workspace)))
                 self._drafts.remember(path)
 
 

@@ -44,6 +44,7 @@ class Session:
     def take_up(self, work: Work, mode: Mode) -> None:
         self.work, self.mode = work, mode
         self._edit: TemplateEdit | None = None
+        self._lowlevel_before: tuple[int, str] | None = None
         self._typing = ("", 0.0)
         self._enter(work.now)
         if not work.pane:
@@ -169,7 +170,7 @@ class Session:
         self, workspace: Workspace, *, typing: str = "", position: int | None = None, row: int | None = None
     ) -> None:
         if self.work.fixed_server and workspace.server != self.server:
-            self.on_refusal("This exercise is about the server as it is, so only the URIs can be changed.")
+            self.on_refusal("This is about the server as it is, so for now only the URIs can be changed.")
             self.on_change()
             return
         now = time.monotonic()
@@ -178,7 +179,8 @@ class Session:
             self.work.remember()
         self._typing = typing, now
         position, row = self.position if position is None else position, self.row if row is None else row
-        self._enter(self.work.now._replace(workspace=workspace, position=position, row=row))
+        lineage = self.work.now.lineage and self.work.now.lineage.carried(self.workspace, workspace)
+        self._enter(self.work.now._replace(workspace=workspace, position=position, row=row, lineage=lineage))
         if typing == "uris":
             self._follow_uri(nearest=False)
         self.on_change()
@@ -211,7 +213,14 @@ class Session:
         self.set_server(edit.typed(text, replaced_all=replaced_all), typing="template")
 
     def set_handler(self, text: str) -> None:
-        self.set_resource(self.spec._replace(handler=text if text.strip() else None, lowlevel=False), "handler")
+        """A low-level resource that is given a handler becomes an ordinary one, until that handler is erased again."""
+        typed_in = self.position, self.spec.template
+        if self.spec.lowlevel:
+            self._lowlevel_before = typed_in
+        if text.strip():
+            self.set_resource(self.spec._replace(handler=text, lowlevel=False), "handler")
+        else:
+            self.set_resource(self.spec._replace(handler=None, lowlevel=self._lowlevel_before == typed_in), "handler")
 
     def set_policy(self, policy: ResourceSecurity) -> None:
         """Change the policy that is in force for the selected resource: its own, or else the server's."""
@@ -270,3 +279,4 @@ class Session:
         """Go on from a file that was saved or has changed, with its server or this one. The URIs stay."""
         self.work.opened, self.work.unsaved = opened, False
         self.set_server(server or opened.workspace.server)
+        self.work.start_lineage(opened.lineage)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from engine import ResourceSpec, Router, ServerSpec
 from engine.handlers.following import Origins, carried, places, renames
+from engine.routing.resource import Resource
 from engine.template.syntax import Tree
 
 
@@ -18,6 +19,14 @@ def _is_related(old: Tree, new: Tree) -> bool:
     return not old.text or (same_start and shares_a_name)
 
 
+def _first_origins(resource: Resource) -> Origins:
+    """Name the places. One that was left empty, as "{}", stands for a parameter that no variable has."""
+    names = places(resource.tree)
+    parameters = resource.handler.parameters if resource.handler else ()
+    spare = (each.name for each in parameters if each.name not in names and not each.context)
+    return [name or next(spare, "") for name in names]
+
+
 class TemplateEdit:
     def __init__(self, router: Router, position: int) -> None:
         self.position = position
@@ -26,7 +35,7 @@ class TemplateEdit:
         self._router = router
         self._resource = router.resources[position] if router.resources else router.compiled(ResourceSpec(""))
         self._tree = self._resource.tree
-        self._origins: Origins = places(self._tree)
+        self._origins = _first_origins(self._resource)
         self._retyped = False
 
     def typed(self, text: str, *, replaced_all: bool) -> ServerSpec:
@@ -40,16 +49,19 @@ class TemplateEdit:
 
         if self._retyped and not _is_related(first, tree):
             self.result = self._router.spec.with_resource(self.position, self._started_over(text))
+        elif any(origin and not name for origin, name in zip(self._origins, places(tree), strict=True)):
+            # A name has been erased to type another. Its parameter waits, so that a draft or an undo has it too.
+            self.result = self._router.spec.with_resource(self.position, self._resource.spec._replace(template=text))
         else:
             renamed = renames(self._origins, first, tree)
             self.result = self._with_exemptions_renamed(self._resource.with_template(text, renamed), renamed)
         return self.result
 
     def _started_over(self, text: str) -> ResourceSpec:
-        """Drop what belongs to the old variables: the handler, and the resource's own exemptions."""
+        """Drop what belongs to the old variables: the handler, its root, and the resource's own exemptions."""
         spec = self._resource.spec
         policy = spec.security and replace(spec.security, exempt_params=frozenset())
-        return spec._replace(template=text, handler=None, security=policy)
+        return spec._replace(template=text, handler=None, security=policy, root=None)
 
     def _with_exemptions_renamed(self, spec: ResourceSpec, renamed: Mapping[str, str]) -> ServerSpec:
         """Let an exemption follow its variable, unless another resource would feel that."""

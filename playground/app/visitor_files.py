@@ -36,7 +36,7 @@ class VisitorFiles(Files):
     def _write_draft(self) -> None:
         session = self._session
         if session.workspace is not self._kept or session.work.place != self._written:
-            on_screen = session.opened._replace(workspace=session.workspace)
+            on_screen = session.work.as_edited
             self._drafts.keep(on_screen, session.work.place, unsaved=session.dirty)
             self._settings.set("on_handout", session.opened == self._handout)
             self._written = session.work.place
@@ -57,7 +57,8 @@ class VisitorFiles(Files):
     async def save(self, *, ask: bool = False) -> None:
         from playground.workspace.saving import to_toml  # pydantic's models are slow to import.
 
-        self._ui.download(self._file_name(), to_toml(self._session.workspace, self._session.opened.text))
+        edited = self._session.work.as_edited
+        self._ui.download(self._file_name(), to_toml(edited.workspace, edited.text, edited.lineage))
 
     async def save_export(self, name: str, write: Writer) -> None:
         self._ui.download(name, write(None))

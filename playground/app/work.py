@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engine import Trace
 from engine.render.text import Row
+from playground.workspace.lineage import Lineage
 from playground.workspace.model import Place, Workspace
 from playground.workspace.sources import Opened
 
@@ -19,6 +20,8 @@ class Moment(NamedTuple):
     row: int = 0
     borrowed: bool = False
     """It is an exercise's solution that was shown, or was made from one."""
+    lineage: Lineage | None = None
+    """Known while it stems from the file as that was last read or saved."""
 
 
 class LessonPage(NamedTuple):
@@ -46,11 +49,22 @@ class Work:
     @classmethod
     def begun(cls, opened: Opened, place: Place | None = None, *, unsaved: bool = False) -> "Work":
         position, row, pane, column = place or Place()
-        return cls(opened, Moment(opened.workspace, position, row), unsaved=unsaved, pane=pane, column=column)
+        now = Moment(opened.workspace, position, row, lineage=opened.lineage)
+        return cls(opened, now, unsaved=unsaved, pane=pane, column=column)
 
     @property
     def place(self) -> Place:
         return Place(self.now.position, self.now.row, self.pane, self.column)
+
+    @property
+    def as_edited(self) -> Opened:
+        return self.opened._replace(workspace=self.now.workspace, lineage=self.now.lineage)
+
+    def start_lineage(self, lineage: Lineage | None) -> None:
+        """Stem from a file that has just been written. Other moments get their lineage anew on the way to them."""
+        self.now = self.now._replace(lineage=lineage)
+        self.past = deque((moment._replace(lineage=None) for moment in self.past), _UNDO_STEPS)
+        self.future = [moment._replace(lineage=None) for moment in self.future]
 
     def remember(self) -> None:
         """Make the present a step that can be gone back to."""
@@ -65,5 +79,7 @@ class Work:
 
     def _travel(self, source: MutableSequence[Moment], other: MutableSequence[Moment]) -> None:
         if source:
-            other.append(self.now)
+            other.append(left := self.now)
             self.now = source.pop()
+            if left.lineage and self.now.lineage is None:
+                self.now = self.now._replace(lineage=left.lineage.carried(left.workspace, self.now.workspace))

@@ -40,8 +40,7 @@ def open_app(source: str | None, uris: tuple[str, ...], **options: Any) -> None:
     require_text(uris)
     opened = None
     if source is not None:
-        opened = open_source(source, Options(**options))
-        opened = opened._replace(workspace=opened.workspace.with_uris(uris))
+        opened = open_source(source, Options(**options)).with_uris(uris)
         opened = opened if options["server"] else opened.choose_for(uris)
     elif any(options.values()):
         raise click.UsageError("These options go with a SOURCE.")

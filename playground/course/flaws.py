@@ -19,6 +19,11 @@ def flaws(exercise: Exercise) -> Iterator[str]:
             yield f'the URI to predict, "{uri}", is not shown; drop the goal\'s text, or add it to starter.uris'
         if (trace := starter.explain(uri)).unknown:
             yield f"the outcome of {uri} cannot be predicted: {trace.unknown}"
+    for goal in exercise.goals:
+        if goal.kind == "predict" and "outcome" in goal.model_fields_set:
+            outcome = starter.explain(goal.uri or "").outcome
+            if goal.outcome != outcome and (goal.outcome != "not_served" or outcome == "served"):
+                yield f"the outcome of {goal.uri} is {outcome}, and its goal says {goal.outcome}"
 
     # A learner can change neither the Enums nor a fixed server.
     solved = exercise.solved()

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from engine import Router, limits
+from engine import Router, Trace, limits
 from engine.export import FORMS
 from engine.model.codes import HAZARDS
 from engine.model.folder import ImaginedFolder
@@ -106,13 +106,17 @@ class Exercise(Strict):
         given = self.starter.model_copy(
             update={key: getattr(self.solution, key) for key in self.solution.model_fields_set}
         )
-        expected = {uri: self.starter_router.explain(uri).outcome for uri in self.to_predict}
+        expected = {uri: trace.outcome for uri, trace in self.quiz.items()}
         uris = tuple(dict.fromkeys(filter(None, [*self.solution.uris, *self.starting().uris])))
         return Workspace(given.server(self.title, self.folder), uris, expected)
 
     @cached_property
     def starter_router(self) -> Router:
         return Router.from_spec(self.starting().server)
+
+    @cached_property
+    def quiz(self) -> dict[str, Trace]:
+        return {uri: self.starter_router.explain(uri) for uri in self.to_predict}
 
     @cached_property
     def solution_router(self) -> Router:
@@ -134,8 +138,7 @@ class Course(Strict):
 
 def is_pack(source: str) -> bool:
     try:
-        text = read_text(Path(source), limits.SOURCE_BYTES) if is_file(source) else ""
-        return bool(re.search(r"(?m)^[\ufeff \t]*\[\[\s*exercises\s*\]\]", text))
+        return is_file(source) and "exercises" in parse_toml(source, read_text(Path(source), limits.SOURCE_BYTES))
     except FileProblem:
         return False
 

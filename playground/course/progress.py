@@ -23,6 +23,8 @@ class Record:
 
     workspace: Workspace
     solved: bool = False
+    left_solved: bool = False
+    """It was solved when the learner went on, and not merely at some key."""
     hints: int = 0
     exported: set[str] = field(default_factory=set)
     borrowed: bool = False
@@ -49,6 +51,7 @@ def _workspace(exercise: Exercise, data: object) -> Workspace | None:
 def _to_data(exercise: Exercise, record: Record) -> dict[str, Any]:
     return {
         "solved": record.solved,
+        "left_solved": record.left_solved,
         "hints": record.hints,
         "workspace": to_data(record.workspace, blank_uris=True),
         "exported": sorted(record.exported),
@@ -65,6 +68,7 @@ def _from_data(exercise: Exercise, data: dict[str, Any]) -> Record:
     record = Record(
         _workspace(exercise, data.get("workspace")) or exercise.starting(),
         solved=solved,
+        left_solved=bool(data.get("left_solved", solved)),
         hints=hints if isinstance(hints, int) else 0,
         exported={form for form in FORMS if isinstance(exported, list) and form in exported},
         borrowed=bool(data.get("borrowed")),
@@ -103,7 +107,9 @@ class Progress:
         data, known = _to_data(exercise, record), self._known.get(exercise.id, {})
         if data != known:
             solved_elsewhere = read_state_or_nothing(self._file(exercise)).get("solved") and not known.get("solved")
-            write_state(self._file(exercise), data | {"solved": record.solved or bool(solved_elsewhere)})
+            write_state(
+                self._file(exercise), data | ({"solved": True, "left_solved": True} if solved_elsewhere else {})
+            )
             self._known[exercise.id] = data
         if self._noted != (current := {"id": exercise.id, "place": list(place)}):
             write_state(self._folder / "_current.json", current)

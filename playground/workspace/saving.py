@@ -2,21 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from engine.model.policy import RULES
 from playground.workspace.data import LISTS, to_data
+from playground.workspace.lineage import Lineage, Sources, paired, with_equals_paired
 from playground.workspace.model import Workspace
-from playground.workspace.pairing import Entry, pair_up
 from playground.workspace.schema import read_workspace
 from playground.workspace.toml_editing import Section, rearranged, remove_inline, remove_key, set_inline, set_value
 from playground.workspace.toml_layout import Item, Keys, elements, keys_of, split_pair, statements
+
+Entry = dict[str, Any]
 
 _BOM = "\ufeff"
 _POLICY_DEFAULTS = {**{rule.switch: True for rule in RULES.values()}, "exempt_params": []}
 
 
-def to_toml(workspace: Workspace, base: str = "") -> str:
-    """Write the workspace over `base`, the valid text of the file as it was opened."""
+def to_toml(workspace: Workspace, base: str = "", lineage: Lineage | None = None) -> str:
+    """Write the workspace over `base`, the valid text of the file as it was opened.
+
+    Without a lineage, all that has changed since is taken for a single edit.
+    """
     loaded = read_workspace("The file", base) if base else None
     new = to_data(workspace)
     if loaded and to_data(loaded) == new:
@@ -26,11 +32,24 @@ def to_toml(workspace: Workspace, base: str = "") -> str:
     text = base.removeprefix(_BOM).replace("\r\n", "\n")
     sections, end = _sections(text if text.endswith("\n") or not text else f"{text}\n")
     _update_settings(sections, old, new)
+    known: dict[str, Sources] = {}
+    if lineage:
+        written_uris = [source for source, uri in zip(lineage.uris, workspace.uris, strict=True) if uri]
+        known = {"resources": lineage.resources, "uris": written_uris}
     for name in LISTS:
-        if old.get(name, []) != new.get(name, []):
-            sections = _with_entries(sections, name, old.get(name, []), new.get(name, []))
+        was, now = old.get(name, []), new.get(name, [])
+        if was != now:
+            sections = _with_entries(sections, name, was, now, _sources(was, now, known.get(name)))
     text = _joined(sections) + end
     return (_BOM if base.startswith(_BOM) else "") + (text.replace("\n", "\r\n") if "\r\n" in base else text)
+
+
+def _sources(old: Sequence[Entry], new: Sequence[Entry], known: Sources | None) -> Sources:
+    # An entry is known by its template, URI or reason, which is always its first value.
+    was, now = ([str(next(iter(entry.values()))) for entry in entries] for entries in (old, new))
+    if known is None or any(source not in range(len(old)) for source in known if source is not None):
+        return paired(was, now)
+    return with_equals_paired(known, was, now)
 
 
 def _sections(text: str) -> tuple[list[Section], str]:
@@ -96,11 +115,13 @@ def _settings(data: Entry) -> Entry:
     return {"security": {}, **{key: value for key, value in data.items() if key not in LISTS}}
 
 
-def _with_entries(sections: list[Section], name: str, old: Sequence[Entry], new: Sequence[Entry]) -> list[Section]:
+def _with_entries(
+    sections: list[Section], name: str, old: Sequence[Entry], new: Sequence[Entry], sources: Sources
+) -> list[Section]:
     for pair in sections[0].pairs:
         if keys_of(pair) == (name,):
             opening, array = split_pair(pair.text)
-            pair.text = opening + _array_with(array, old, new)
+            pair.text = opening + _array_with(array, old, new, sources)
             return sections
 
     entries: list[list[Section]] = []
@@ -110,7 +131,7 @@ def _with_entries(sections: list[Section], name: str, old: Sequence[Entry], new:
         elif section.keys[:1] == (name,):
             entries[-1].append(section)
     edited = []
-    for was, now in zip(pair_up(old, new), new, strict=True):
+    for was, now in zip(sources, new, strict=True):
         entry = [_new_section(f"[[{name}]]", name)] if was is None else entries[was]
         _update(entry, {} if was is None else old[was], now)
         edited.append(entry)
@@ -141,11 +162,11 @@ def _in_their_places(sections: list[Section], name: str, entries: list[list[Sect
     return result
 
 
-def _array_with(text: str, old: Sequence[Entry], new: Sequence[Entry]) -> str:
+def _array_with(text: str, old: Sequence[Entry], new: Sequence[Entry], sources: Sources) -> str:
     """Rewrite a list that is written as an array of inline tables."""
     array = elements(text)
     edited = []
-    for was, now in zip(pair_up(old, new), new, strict=True):
+    for was, now in zip(sources, new, strict=True):
         element = Item("{}") if was is None else array.items[was]
         for keys, value in _changes({} if was is None else old[was], now):
             if value is None:

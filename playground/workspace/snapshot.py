@@ -10,6 +10,7 @@ from engine.model.folder import DiskFolder, Folder, ImaginedFolder
 from engine.model.spec import Doubt
 from playground.workspace.data import to_data
 from playground.workspace.files import FileProblem
+from playground.workspace.lineage import Lineage
 from playground.workspace.model import Workspace
 from playground.workspace.sources import Opened
 
@@ -25,6 +26,7 @@ def to_snapshot(opened: Opened) -> dict[str, Any]:
         "notes": [(note.code, note.message, note.line) for note in opened.notes],
         "servers": {name: to_data(Workspace(server)) for name, server in opened.servers if len(opened.servers) > 1},
         "chosen": opened.chosen,
+        "lineage": opened.lineage and [list(sources) for sources in opened.lineage],
     }
 
 
@@ -48,6 +50,7 @@ def from_snapshot(name: str, data: dict[str, Any]) -> Opened:
             notes=[Diagnostic(code, message, line=line) for code, message, line in data["notes"] if code in CODES],
             servers=servers,
             chosen=str(data.get("chosen", "")),
+            lineage=Lineage.from_data(data.get("lineage"), workspace),
         )
     except (KeyError, TypeError, ValueError, AttributeError):
         raise FileProblem(f"{name}: it is damaged.") from None

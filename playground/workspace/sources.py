@@ -11,6 +11,7 @@ from engine.model.folder import DiskFolder, ImaginedFolder
 from engine.python_text import UnreadablePython
 from engine.wording import listed
 from playground.workspace.files import FileProblem, check_size, read_bytes, read_text
+from playground.workspace.lineage import Lineage, with_equals_paired
 from playground.workspace.model import Workspace
 from playground.workspace.pasted import Pasted
 
@@ -29,15 +30,25 @@ class Opened(NamedTuple):
     chosen: str = ""
     files: Sequence[Path] = ()
     """The source files to watch."""
+    lineage: Lineage | None = None
+    """How the workspace's entries stem from those of `text`."""
 
     @classmethod
-    def from_file(cls, workspace: Workspace, path: Path | None, text: str) -> "Opened":
+    def from_file(cls, workspace: Workspace, path: Path | None, text: str, lineage: Lineage) -> "Opened":
         """Describe a workspace that was read from this text, or saved as it."""
         notes = [
             Diagnostic("assumption", f"In the source that this was saved from, {doubt.message}.")
             for doubt in workspace.server.doubts
         ]
-        return cls(workspace, "workspace", path, text, notes)
+        return cls(workspace, "workspace", path, text, notes, lineage=lineage)
+
+    def with_uris(self, uris: Sequence[str]) -> "Opened":
+        """Put these URIs first."""
+        workspace = self.workspace.with_uris(uris)
+        lineage = self.lineage and self.lineage._replace(
+            uris=with_equals_paired([None] * len(workspace.uris), self.workspace.uris, workspace.uris)
+        )
+        return self._replace(workspace=workspace, lineage=lineage)
 
     def choose(self, name: str) -> "Opened":
         servers = dict(self.servers)
@@ -84,7 +95,7 @@ def _workspace(name: str, text: str, path: Path | None) -> Opened:
     from playground.workspace.schema import read_workspace  # pydantic's models are slow to import.
 
     workspace = read_workspace(name, text, DiskFolder(str(path.parent.absolute())) if path else None)
-    return Opened.from_file(workspace, path, text)
+    return Opened.from_file(workspace, path, text, Lineage.begun(workspace))
 
 
 def _source(name: str, source: str | bytes, path: Path | None) -> Opened:

@@ -60,9 +60,15 @@ def _replaced(old: str, value: object) -> str:
     array = elements(old)
     if not value and "#" not in old:
         return "[]"
-    kept = [item for item in array.items if value_of(item.text) in value]
-    known = [value_of(item.text) for item in kept]
-    return rearranged(array, [*kept, *(Item(written(each)) for each in value if each not in known)])
+    known = [value_of(item.text) for item in array.items]
+    added = [written(each) for each in value if each not in known]
+    items = []
+    for item, old_value in zip(array.items, known, strict=True):
+        if old_value in value:
+            items.append(item)
+        elif added:  # It was renamed.
+            items.append(replace(item, text=added.pop(0)))
+    return rearranged(array, [*items, *map(Item, added)])
 
 
 def _starts_with(keys: Keys, start: Keys) -> bool:

@@ -39,7 +39,7 @@ async def test_the_first_screen_shows_each_operator_and_outcome():
 @pytest.mark.parametrize("size", [(120, 36), (80, 24)])
 async def test_a_rejection_shows_its_cause_the_clients_error_and_a_fix(size):
     async with running(scratch("manuals://{+path}", "manuals://..%2Fetc"), size) as user:
-        await user.sees("F4 fix Ask for a path inside the directory: manuals://etc", "#trace")
+        await user.sees('F4 picks Ask for a path inside the directory; the handler then does not get ".."', "#trace")
         assert "path traversal in path = ../etc" in user.pane("#trace")
         assert "-32602 Unknown resource: manuals://..%2Fetc" in user.pane("#trace")
 

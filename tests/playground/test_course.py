@@ -8,8 +8,9 @@ from engine.model.folder import DiskFolder
 from engine.model.policy import RULES
 from engine.render.text import plain
 from engine.render.verdict import LOOKS
+from playground.course.flaws import flaws
 from playground.course.markdown import markdown_rows
-from playground.course.pack import load_pack
+from playground.course.pack import is_pack, load_pack
 from playground.course.progress import Progress, Record
 from playground.workspace.model import Place
 from tests.support.command import run
@@ -277,3 +278,39 @@ def test_a_teachers_markdown_keeps_its_links_lists_and_tables():
         *["Op  Keeps", "+   slashes"],
         *["· Operator: ?", "  What it does: takes a key of the query, in any order"],
     ]
+
+
+async def test_a_reload_does_not_make_a_passing_key_count():
+    async with running(in_course=True) as user:
+        await go_to(user, "traversal")
+        await user.type("files://..%2Fsecret")
+        await user.sees("Solved", "#lesson")
+    async with running(in_course=True) as user:
+        await user.press("end", "s")
+        assert user.session.uri == "files://..%2Fsecrets"
+    await solved_count(0)
+
+
+MIXED = PACK.replace("goals = [", 'goals = [{ kind = "predict", uri = "a://x/y" }, ')
+
+
+async def test_predictions_come_before_the_change_that_an_exercise_asks_for(tmp_path):
+    (file := tmp_path / "pack.toml").write_text(MIXED)
+    async with running(course=load_pack(file), in_course=True) as user:
+        await user.retype("#template", "a://{+p}")
+        assert user.pane("#template") == "a://{p}"
+        await user.press("f9")
+        await user.click_on("no resource matches")
+        await user.retype("#template", "a://{+p}")
+        await user.sees("Solved", "#lesson")
+        assert "p='x/y'" in user.pane("#uris")
+
+
+def test_a_prediction_that_names_a_wrong_outcome_is_a_flaw(tmp_path):
+    (file := tmp_path / "pack.toml").write_text(MIXED.replace('"predict",', '"predict", outcome = "served",'))
+    assert list(flaws(load_pack(file).exercises[0])) == ["the outcome of a://x/y is no_match, and its goal says served"]
+
+
+def test_a_pack_is_known_however_its_exercises_are_written(tmp_path):
+    (file := tmp_path / "pack.toml").write_text('format = 1\nexercises = [{ id = "one" }]')
+    assert is_pack(str(file))

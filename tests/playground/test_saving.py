@@ -1,17 +1,21 @@
 """Saving changes only what was edited, and each comment stays with its entry."""
 
+import json
 import random
 import re
 
 import pytest
 
 from engine import ResourceSecurity, ResourceSpec, Router
+from playground.app.session import Session
 from playground.workspace.saving import to_toml
 from playground.workspace.schema import read_workspace
+from playground.workspace.snapshot import from_snapshot, to_snapshot
 from playground.workspace.sources import open_file
 from playground.workspace.toml_editing import written
 from tests.playground.test_workspace import COMMENTED, essence
 from tests.support import generate
+from tests.support.cases import open_text
 
 INTERLEAVED = """\
 format = 1
@@ -156,28 +160,66 @@ class File:
         return text
 
 
-def edit_at_random(rng, workspace, new_word):
-    resources, uris = list(workspace.server.resources), list(workspace.uris)
-    for entries in (resources, uris):
-        if entries and rng.random() < 0.3:
-            del entries[rng.randrange(len(entries))]
-        elif rng.random() < 0.3:
-            new = f"{new_word()}://new"
-            entries.insert(rng.randint(0, len(entries)), ResourceSpec(new) if entries is resources else new)
-        if rng.random() < 0.6:
-            rng.shuffle(entries)
-    for at, each in enumerate(resources):
+def edit_at_random(rng, session, new_word):
+    """Make some of the edits that the app offers, with an undo here and there."""
+    for _ in range(rng.randint(1, 8)):
+        server, uris = session.server, list(session.workspace.uris)
+        at, row = rng.randrange(len(server.resources) or 1), rng.randrange(len(uris) or 1)
         policy = rng.choice([None, ResourceSecurity(reject_path_traversal=False, exempt_params={"a", "b"})])
-        changes = {
-            "template": each.template + "/x",
-            "handler": None,
-            "root": rng.choice([None, "d"]),
-            "security": policy,
-        }
-        resources[at] = each._replace(**dict(rng.sample(sorted(changes.items()), rng.randint(0, 2))))
-    uris = [uri + rng.choice(["", "2"]) for uri in uris]
-    server = workspace.server._replace(resources=tuple(resources), security=generate.policy(rng))
-    return workspace._replace(server=server, uris=tuple(uris), expected=dict.fromkeys(uris[:1], "no_match"))
+        match rng.choice("+-<<eeuUdzs"):
+            case "+":
+                session.set_server(server.inserted(at, ResourceSpec(f"{new_word()}://new")))
+            case "-" if server.resources:
+                session.set_server(server.without(at))
+            case "<" if server.resources:
+                session.set_server(server.moved(at, rng.randrange(len(server.resources))))
+            case "e" if server.resources:
+                old = server.resources[at]
+                changes = {"template": old.template + "/x", "handler": None, "root": "d", "security": policy}
+                changed = old._replace(**dict(rng.sample(sorted(changes.items()), 2)))
+                session.set_server(server.with_resource(at, changed))
+            case "u":
+                session.set_uris([*uris[:row], f"{new_word()}://new", *uris[row:]], row)
+            case "U" if uris:
+                session.set_uris([*uris[:row], uris[row] + "2", *uris[row + 1 :]], row)
+            case "d":
+                session.set_uris(uris[:row] + uris[row + 1 :], 0)
+            case "z":
+                session.undo()
+            case "s":
+                session.set_server(server._replace(security=generate.policy(rng)))
+    session.commit(session.workspace._replace(expected=dict.fromkeys(session.workspace.uris[:1], "no_match")))
+
+
+def session_on(text):
+    return Session(open_text(text))
+
+
+def saved_by(session):
+    edited = session.work.as_edited
+    return to_toml(edited.workspace, edited.text, edited.lineage)
+
+
+def test_a_new_entry_does_not_get_a_deleted_ones_comment():
+    session = session_on(INLINE)
+    session.select_resource(1)
+    session.remove_resource()
+    session.add_resource("b://{z}")
+    assert "b." not in saved_by(session)
+
+
+def test_a_retyped_and_moved_entry_keeps_its_comment_through_a_draft():
+    session = session_on(INLINE)
+    session.set_template("other://{name}", replaced_all=True)
+    session.move_resource(1)
+    resumed = Session(from_snapshot("the draft", json.loads(json.dumps(to_snapshot(session.work.as_edited)))))
+    assert '# About a.\n  { template = "other://{name}" }  # Beside a.\n]' in saved_by(resumed)
+
+
+def test_a_renamed_exemption_keeps_its_comment():
+    session = session_on(INTERLEAVED)
+    session.set_template("a://{xy}")
+    assert '"xy",  # Never a path.' in saved_by(session)
 
 
 def test_every_comment_stays_with_its_entry(rng, rounds):
@@ -186,8 +228,8 @@ def test_every_comment_stays_with_its_entry(rng, rounds):
         file = File(random.Random(rng.random()))
         before = load(file.text)
         assert to_toml(before, file.text) == file.text
-        after = edit_at_random(rng, before, file.word)
-        saved = to_toml(after, file.text)
+        edit_at_random(rng, session := session_on(file.text), file.word)
+        after, saved = session.workspace, saved_by(session)
         assert essence(load(saved)) == essence(after), saved
 
         kept = {"free", *re.findall(r"(\w{14})://", str([after.server.resources, after.uris]))}

@@ -3,6 +3,7 @@ import pytest
 from engine import ResourceSecurity, ResourceSpec, ServerSpec
 from playground.app.session import Session
 from playground.workspace.model import BOOKSHOP, Workspace
+from playground.workspace.pasted import classify
 from playground.workspace.sources import Opened
 from tests.support import generate
 
@@ -88,3 +89,31 @@ def test_an_exemption_follows_its_variable_unless_another_resource_would_feel_it
     for session in (own, alone, shared):
         type_in(session, "_2", at=8)
     assert [each.policy.exempt_params for each in (own, alone, shared)] == [{"key_2"}, {"key_2"}, {"key"}]
+
+
+def test_an_erased_name_keeps_its_type_for_whoever_goes_on():
+    session = session_of(ResourceSpec("users://{id}", "get(id: int)"))
+    for template in ("users://{i}", "users://{}"):
+        session.set_template(template)
+    reopened = session_of(session.spec)
+    type_in(reopened, "uid", at=9)
+    assert reopened.spec.handler == "get(uid: int)"
+
+
+def test_an_unrelated_template_does_not_inherit_the_root():
+    session = session_of(ResourceSpec("files://{+path}", root="docs"))
+    session.set_template("users://{id}", replaced_all=True)
+    assert session.spec.root is None
+
+
+@pytest.mark.parametrize("typed", [" ", "f"])
+def test_a_handler_that_is_typed_and_erased_leaves_a_resource_low_level(typed):
+    session = session_of(before := ResourceSpec("docs://{name}", lowlevel=True))
+    session.set_handler(typed)
+    session.set_handler("")
+    assert session.spec == before
+
+
+def test_a_pasted_function_gives_its_signature():
+    pasted = classify("async def get(id: int = 1) -> str:\n    '''Doc.'''\n    return str(id)\n")
+    assert pasted == ("handler", "async get(id: int=1)")
