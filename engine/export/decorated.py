@@ -1,26 +1,24 @@
 """The `@mcp.resource` forms."""
 
 from engine.export.handlers import HandlerWriter
-from engine.export.module import Module, bracketed
+from engine.export.module import bracketed
 from engine.model.policy import STRICT, ResourceSecurity
 from engine.python_text import literal
 from engine.routing.router import Router
 
-_PACKAGE = "mcp.server.mcpserver"
 
-
-def _policy(module: Module, keyword: str, policy: ResourceSecurity) -> str:
-    opening = f"{keyword}={module.use(_PACKAGE, 'ResourceSecurity')}("
+def _policy(writer: HandlerWriter, keyword: str, policy: ResourceSecurity) -> str:
+    opening = f"{keyword}={writer.module.use(writer.library.api.policy_module, 'ResourceSecurity')}("
     return bracketed(opening, policy.arguments(), ")", "    ").lstrip()
 
 
 def _decorated(writer: HandlerWriter, inherited: ResourceSecurity | None) -> list[str]:
-    blocks = list(writer.enum_blocks)
+    blocks = list(writer.blocks)
     for function in writer.functions:
         spec = function.resource.spec
         arguments = [literal(spec.template)]
-        if (policy := spec.security or inherited) and not function.resource.is_static:
-            arguments.append(_policy(writer.module, "security", policy))
+        if (policy := spec.security or inherited) and writer.library.has_rules and not function.resource.is_static:
+            arguments.append(_policy(writer, "security", policy))
         blocks.append(f"{bracketed('@mcp.resource(', arguments, ')')}\n{function.code}")
     return blocks
 
@@ -32,10 +30,13 @@ def snippet(router: Router) -> str:
 
 
 def server_blocks(router: Router, writer: HandlerWriter) -> list[str]:
-    arguments = [literal(router.spec.name)]
-    if router.security != STRICT:
-        arguments.append(_policy(writer.module, "resource_security", router.security))
-    writer.module.constants.append(bracketed(f"mcp = {writer.module.use(_PACKAGE, 'MCPServer')}(", arguments, ")"))
+    library, arguments = router.library, [literal(router.spec.name)]
+    if router.spec.masks_errors and library.can_mask_errors:
+        arguments.append("mask_error_details=True")
+    if router.security != STRICT and library.has_rules:
+        arguments.append(_policy(writer, "resource_security", router.security))
+    server_class = writer.module.use(library.api.module, library.api.server)
+    writer.module.constants.append(bracketed(f"mcp = {server_class}(", arguments, ")"))
     return _decorated(writer, None)
 
 

@@ -160,7 +160,7 @@ def lowlevel_file(router: Router) -> str:
     module.constants[:0] = ["Handler = Callable[..., object]", "Values = dict[str, str | list[str]]"]
     wait = _AWAIT.format(inspect=module.use("inspect")) if any(f.is_async for f in writer.functions) else ""
     blocks = [
-        *writer.enum_blocks,
+        *writer.blocks,
         *(f"@validate_call\n{function.code}" for function in writer.functions),
         _RULES,
         _tables(router, writer.functions),

@@ -17,7 +17,7 @@ def bracketed(opening: str, items: Sequence[str], closing: str, indent: str = ""
     lines = []
     for item in items:
         code, _, comment = item.partition("\n#")
-        lines.append(f"{indent}    {code},{'  #' * bool(comment)}{comment}")
+        lines.append(f"{indent}    {code},  #{comment}" if comment else f"{indent}    {code},")
     return "\n".join([indent + opening, *lines, indent + closing])
 
 
@@ -51,14 +51,14 @@ class Module:
         others = [module for module in sorted(self._imports) if module not in standard]
         head = "\n\n".join(filter(None, [docstring, self._import_lines(standard), self._import_lines(others)]))
         gap = "\n\n\n" if blocks[0].startswith(("@", "def ", "async ", "class ")) else "\n\n"
-        return head + gap * bool(head) + "\n\n\n".join(blocks) + "\n"
+        return (head + gap if head else "") + "\n\n\n".join(blocks) + "\n"
 
     def _import_lines(self, modules: list[str]) -> str:
         whole, partial = [], []
         for module in modules:
             names = dict(self._imports[module])
             if local := names.pop("", None):
-                whole.append(f"import {module}" + f" as {local}" * (local != module))
+                whole.append(f"import {module}" if local == module else f"import {module} as {local}")
             # isort puts constants, then classes, then functions; each alias has its own statement.
             ordered = sorted(names, key=lambda name: (not name.isupper(), name[0].islower(), name.lower()))
             statements = [[name for name in ordered if names[name] == name]]

@@ -1,26 +1,28 @@
-"""A pytest file that holds the server and asserts each URI's outcome through the SDK's client."""
+"""A pytest file that holds the server and asserts each URI's outcome through the library's client."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
 from engine.export.decorated import server_blocks
-from engine.export.handlers import ExportError, HandlerWriter
+from engine.export.exportable import ExportError
+from engine.export.handlers import HandlerWriter
 from engine.export.module import Module, bracketed
 from engine.handlers.values import jsonable
+from engine.libraries.library import Api
 from engine.python_text import literal
 from engine.routing.router import Router
 from engine.routing.trace import Trace
 
-_DOCSTRING = '''"""Reads each URI through the SDK's client.
+_DOCSTRING = '''"""Reads each URI through the library's client.
 
 To test your own server, import it as `mcp` in place of the one below.
 """'''
 _READ = """\
 async def read(uri: str) -> str | {MCPError}:
-    async with {Client}(mcp) as client:
+    async with {connect} as client:
         try:
-            return (await client.read_resource(uri)).contents[0].text
+            return (await {reader}.read_resource(uri)).contents[0].text
         except {MCPError} as error:
             return error"""
 _SERVED = """\
@@ -32,7 +34,7 @@ _REFUSED = """\
 def test_refused(uri: str, code: int) -> None:
     reply = {asyncio}.run(read(uri))
     assert isinstance(reply, {MCPError}), reply
-    assert reply.code == code"""
+    assert reply.error.code == code"""
 
 
 def _comparable(trace: Trace) -> dict[str, Any]:
@@ -50,13 +52,24 @@ def _parametrized(module: Module, names: str, rows: list[str], function: str) ->
     return f"@{module.use('pytest')}.mark.parametrize(\n    {names},\n    {table},\n)\n{function}"
 
 
+def _client(module: Module, api: Api) -> dict[str, str]:
+    if api.test_client == "in-memory session":
+        connect = module.use("mcp.shared.memory", "create_connected_server_and_client_session")
+        return {"connect": f"{connect}(mcp._mcp_server)", "reader": "client"}
+    if api.test_client == "session":
+        return {"connect": f"{module.use(api.module, 'Client')}(mcp)", "reader": "client.session"}
+    return {"connect": f"{module.use('mcp', 'Client')}(mcp)", "reader": "client"}
+
+
 def pytest_file(router: Router, uris: Sequence[str]) -> str:
-    traces = [trace for trace in map(router.explain, dict.fromkeys(uris)) if not trace.unknown]
+    # Where the server takes only URLs, its client sends nothing else.
+    traces = [trace for trace in map(router.explain, dict.fromkeys(uris)) if not trace.unknown and not trace.no_url]
     writer = HandlerWriter(router, ["mcp", "read", "test_served", "test_refused"])
     if not traces:
         raise ExportError("There is no URI to test; add one first.")
     module = writer.module
-    names = {"asyncio": module.use("asyncio"), **{name: module.use("mcp", name) for name in ("Client", "MCPError")}}
+    api = router.library.api
+    names = {"asyncio": module.use("asyncio"), "MCPError": module.use("mcp", api.error_class), **_client(module, api)}
     blocks = [*server_blocks(router, writer), _READ.format(**names)]
     if served := [f"({literal(t.uri)}, {literal(_comparable(t))})" for t in traces if not t.error]:
         function = _SERVED.format(json=module.use("json"), **names)

@@ -36,7 +36,7 @@ def _build_quoted(node: ast.expr, enums: Enums) -> Any:
     for name in (each for each in ast.walk(node) if isinstance(each, ast.Name)):
         known = look_up(name)
         if name.id in enums or (known and known.role == "value-type"):
-            raise TypeError(f"the SDK cannot resolve {name.id} in quotes within another type; remove the quotes")
+            raise TypeError(f"the library cannot resolve {name.id} in quotes within another type; remove the quotes")
         if not known or known.module != "builtins":
             raise Unknown(node)
     return build_type(node, enums)

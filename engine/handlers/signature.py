@@ -56,7 +56,7 @@ def read_signature(text: str, enums: str = "") -> Handler:
     for node in ast.walk(function) if UNDEFINED in text else ():
         if isinstance(node, ast.Attribute) and dotted_name(node.value) == UNDEFINED:
             why = "it is imported only under TYPE_CHECKING, local to a function, or never defined"
-            raise InvalidSignature(f"{node.attr} does not exist when the SDK reads the annotations: {why}.")
+            raise InvalidSignature(f"{node.attr} does not exist when the library reads the annotations: {why}.")
 
     parameters: dict[str, Parameter] = {}
     known_enums = read_enums(enums)

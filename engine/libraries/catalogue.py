@@ -32,6 +32,23 @@ def release_key(release: str) -> tuple[int, ...]:
     return key + (0,) * (3 - len(key))
 
 
+def family_of(package: str) -> list[Library]:
+    """List a package's major versions, the newest first."""
+    family = [library for library in LIBRARIES.values() if library.package == package]
+    return sorted(family, key=lambda library: release_key(library.release), reverse=True)
+
+
+def modelled_releases(library: Library) -> list[str]:
+    """List a library's releases, the newest first."""
+    lasts = map(release_key, (library.release, *reversed(library.last_patches)))
+    return [f"{major}.{minor}.{patch}" for major, minor, last in lasts for patch in range(last, -1, -1)]
+
+
+def name_of(package: str, release: str) -> str:
+    newest = (library.name for library in family_of(package) if library.release == release)
+    return next(newest, f"{package}=={release}")
+
+
 @lru_cache(maxsize=128)
 def get_library(name: str) -> Library:
     """Look up a name such as "fastmcp3", or a release such as "fastmcp==4.0.4"."""
@@ -40,9 +57,11 @@ def get_library(name: str) -> Library:
     if name.startswith(OTHER):
         framework = name.removeprefix(OTHER)
         doubt = f"the server is written for {framework}, which is not modelled"
-        return replace(MCP2, name=name, title=framework, doubt=doubt)
+        # Its likely way is that of the package's oldest library, or else the default's.
+        alike = family_of(re.split(r"[<>=!~]", framework)[0])[-1:] or [MCP2]
+        return replace(alike[0], name=name, title=framework, doubt=doubt)
     package, _, release = name.partition("==")
-    family = [each for each in LIBRARIES.values() if each.package == package]
+    family = family_of(package)
     if not family or not re.fullmatch(r"\d{1,9}(?:\.\d{1,9})+[a-z0-9.+-]*", release):
         choices = listed(LIBRARIES, "or", limit=10)
         raise UnknownLibrary(f"there is no library {quoted(name)}; name {choices}, or a release such as fastmcp==4.0.4")

@@ -9,6 +9,11 @@ from engine.template.pattern import Values
 from engine.template.syntax import Tree
 
 _TRUE, _FALSE = ("true", "1", "yes"), ("false", "0", "no")
+_SUMMARIES = {
+    "nothing": "pydantic alone converts the values",
+    "leniently": "Python's int and float go first, and any bool but true, 1 and yes is False",
+    "strictly": "Python's int and float go first, and a bool is true, false, 1, 0, yes or no",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +31,10 @@ class Conversion:
     """What the library fills in is kept from pydantic."""
     wrapper_name: str = ""
     """What pydantic's messages call a handler from which something is hidden, if not by its own name."""
+
+    @property
+    def summary(self) -> str:
+        return _SUMMARIES[self.first]
 
     def converts_first(self, parameter: Parameter) -> bool:
         in_sight = self.reads_quoted_types or not parameter.annotation_text.startswith(("'", '"'))

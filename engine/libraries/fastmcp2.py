@@ -9,10 +9,18 @@ from engine.libraries.urls import pydantic_url
 FASTMCP2 = Library(
     name="fastmcp2",
     title="FastMCP 2",
+    short_title="Fast2",
     subject="FastMCP 2",
     package="fastmcp",
     release="2.14.7",
-    api=Api(module="fastmcp", server="FastMCP", returns_text=True, test_client="session"),
+    api=Api(
+        module="fastmcp",
+        server="FastMCP",
+        returns_text=True,
+        test_client="session",
+        hiding_keywords=("enabled", "auth", "version", "include_tags", "exclude_tags", "transforms"),
+        mounting_methods=("mount", "import_server"),
+    ),
     grammar=WildcardGrammar(title="FastMCP 2"),
     registration=Registration(exact_names=False, static_context="injected", injects_dependencies=True),
     conversion=Conversion(
@@ -28,9 +36,11 @@ FASTMCP2 = Library(
     duplicate_static="last",
     can_mask_errors=True,
     oldest="2.11.0",
+    last_patches=("2.11.3", "2.12.5", "2.13.3"),
     changes=(
         Change("2.13.0", "{?key} is known, and a query is no part of a value", {"optional_query": False}),
         Change("2.13.0", "FastMCP converts int, float and bool itself", {"first": "nothing"}),
+        Change("2.13.1", "a match that gives no value counts", {"needs_a_value": True}),
         Change("2.14.0", "Depends(…) is filled in", {"injects_dependencies": False, "wrapper_name": ""}),
         Change(
             "2.14.0", "a static resource takes any kind of Context", {"static_context": "injected if written plainly"}

@@ -14,6 +14,7 @@ FASTMCP3 = replace(
     FASTMCP2,
     name="fastmcp3",
     title="FastMCP 3",
+    short_title="Fast3",
     subject="FastMCP 3",
     release="3.4.18",
     grammar=WildcardGrammar(
@@ -34,6 +35,7 @@ FASTMCP3 = replace(
         static_failed=ClientError(0, "Error reading resource {uri!r}: {error}"),
     ),
     oldest="3.0.0",
+    last_patches=("3.0.2", "3.1.1", "3.2.4", "3.3.1"),
     changes=(
         Change("3.2.0", "a bad bool or number fails at once", {"first": "leniently"}),
         Change(

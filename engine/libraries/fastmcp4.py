@@ -12,9 +12,10 @@ FASTMCP4 = replace(
     FASTMCP3,
     name="fastmcp4",
     title="FastMCP 4",
+    short_title="Fast4",
     subject="FastMCP 4",
     release="4.2.12",
-    api=replace(FASTMCP3.api, policy_module="fastmcp.resources"),
+    api=replace(FASTMCP3.api, policy_module="fastmcp.resources", none_is_no_policy=True, error_class="MCPError"),
     grammar=WildcardGrammar(
         title="FastMCP 4",
         several_queries=True,
@@ -55,6 +56,7 @@ FASTMCP4 = replace(
     has_rules=True,
     hyphenated_exemptions=True,
     oldest="4.0.0",
+    last_patches=("4.0.11", "4.1.8"),
     changes=(
         Change("4.0.6", "literals also match percent-encoded", {"encoded_literals": False}),
         Change("4.0.6", "a query key can give a list", {"query_lists": False}),

@@ -38,12 +38,23 @@ class Api:
     """The server's class, which is imported from `module`, as are Context and the like."""
     also_in: tuple[str, ...] = ()
     """Other modules that have the class."""
+    decorator_keywords: tuple[str, ...] = ()
+    """All that `@resource` takes, where every release agrees on that."""
     policy_module: str = ""
+    none_is_no_policy: bool = False
+    """`security=None` switches the rules off, rather than leaving the server's in force."""
+    hiding_keywords: tuple[str, ...] = ()
+    """Those of the server or the decorator with which a resource that is declared may not be served."""
+    mounting_methods: tuple[str, ...] = ()
+    """Those that give one server another's resources."""
     has_safe_join: bool = False
     has_lowlevel_form: bool = False
+    lowlevel_decorators: tuple[str, ...] = ()
     returns_text: bool = False
     """A handler must give text, and not a dict."""
     test_client: Literal["client", "session", "in-memory session", ""] = ""
+    """How a test reads a URI as it is. FastMCP's own client would parse it first, so its session is used."""
+    error_class: str = "McpError"
     stdio_module: str = ""
 
 
@@ -59,6 +70,8 @@ class Change(NamedTuple):
 class Library:
     name: str
     title: str
+    short_title: str
+    """For a narrow column."""
     subject: str
     """How a sentence names it."""
     package: str
@@ -82,6 +95,8 @@ class Library:
     """Which handler is kept, in the first one's place."""
     tries_every_template: bool = False
     """A template that cannot be compiled then fails the reads of earlier ones too."""
+    needs_a_value: bool = False
+    """A template that matches without giving any value is overlooked."""
     longest_uri: int | None = None
     decodes: bool = True
     has_rules: bool = False
@@ -90,6 +105,8 @@ class Library:
     can_mask_errors: bool = False
     oldest: str
     """The first release that `changes` accounts for."""
+    last_patches: tuple[str, ...] = field(default=(), repr=False)
+    """The last release of each earlier minor version, from `oldest` on."""
     changes: tuple[Change, ...] = field(default=(), repr=False)
     """From the oldest on."""
     changes_to_come: tuple[Change, ...] = field(default=(), repr=False)

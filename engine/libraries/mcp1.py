@@ -9,10 +9,17 @@ from engine.libraries.urls import pydantic_url
 MCP1 = Library(
     name="mcp1",
     title="SDK v1",
+    short_title="SDK1",
     subject="SDK v1",
     package="mcp",
     release="1.30.0",
-    api=Api(module="mcp.server.fastmcp", server="FastMCP", also_in=("mcp.server",), test_client="in-memory session"),
+    api=Api(
+        module="mcp.server.fastmcp",
+        server="FastMCP",
+        also_in=("mcp.server",),
+        lowlevel_decorators=("read_resource", "list_resources", "list_resource_templates"),
+        test_client="in-memory session",
+    ),
     grammar=RegexTextGrammar(),
     registration=Registration(exact_names=True, static_context="never matches"),
     conversion=Conversion(),
@@ -25,5 +32,9 @@ MCP1 = Library(
     parses_statics=pydantic_url,
     decodes=False,
     oldest="1.10.0",
+    last_patches=(
+        *("1.10.1", "1.11.0", "1.12.4", "1.13.1", "1.14.1", "1.15.0", "1.16.0", "1.17.0", "1.18.0", "1.19.0"),
+        *("1.20.0", "1.21.2", "1.22.0", "1.23.3", "1.24.0", "1.25.0", "1.26.0", "1.27.2", "1.28.1", "1.29.1"),
+    ),
     changes=(Change("1.14.0", "a handler may take a Context", {"injects_context": False}),),
 )

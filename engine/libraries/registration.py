@@ -47,7 +47,7 @@ class Registration:
         if not declared and (problem := self._without_variables(tree, handler, taken)):
             return [problem]
         problems = [*self._of_variables(declared, taken), *self._of_parameters(declared, taken)]
-        problems += self._of_signature(handler, injected)
+        problems += self._of_signature(handler, injected, is_template=bool(declared))
         return problems
 
     def _without_variables(self, tree: Tree, handler: Handler, taken: list[Parameter]) -> Problem | None:
@@ -96,10 +96,10 @@ class Registration:
                 message = f"The template has no variable {name}, so that parameter needs a default."
                 yield Problem("parameter-mismatch", message, span, "handler")
 
-    def _of_signature(self, handler: Handler, injected: list[Parameter]) -> Iterator[Problem]:
+    def _of_signature(self, handler: Handler, injected: list[Parameter], *, is_template: bool) -> Iterator[Problem]:
         # FastMCP asks pydantic for the call's JSON schema, and there is none if it needs both positions and names.
         needs_names = any(each.kind >= Kind.KEYWORD_ONLY for each in handler.parameters if each not in injected)
-        refuses_positional = self.refuses_positional_only or (needs_names and not self.exact_names)
+        refuses_positional = is_template and (self.refuses_positional_only or (needs_names and not self.exact_names))
         for index, parameter in enumerate(handler.parameters):
             name, kind, span = parameter.name, parameter.kind, parameter.span
             if self.exact_names and parameter in injected and name.startswith("_"):

@@ -7,6 +7,7 @@ from engine.libraries.urls import node_url
 TS1 = Library(
     name="ts1",
     title="TypeScript 1",
+    short_title="TS1",
     subject="the TypeScript SDK",
     package="@modelcontextprotocol/sdk",
     release="1.32.3",

@@ -11,6 +11,7 @@ TS2 = replace(
     TS1,
     name="ts2",
     title="TypeScript 2",
+    short_title="TS2",
     package="@modelcontextprotocol/server",
     release="2.6.0",
     api=Api(

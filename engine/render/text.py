@@ -6,7 +6,8 @@ from typing import NamedTuple
 from engine.model.problems import Span
 
 Piece = tuple[str, str]
-"""Text and its roles, separated by spaces: dim, bold, good, warn, bad, mark (underlined), or var0 to var5."""
+"""Text and its roles, separated by spaces: dim, bold, good, warn, bad, mark (underlined), var0 to var5,
+or a background such as on-good."""
 Line = list[Piece]
 Mark = tuple[Span, str]
 

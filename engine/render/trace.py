@@ -135,6 +135,9 @@ def _miss(trace: Trace) -> Iterator[Row]:
 def _stages(trace: Trace, resource: Resource) -> Iterator[Row]:
     others = [[("never tried: ", "dim"), *_resource_line(trace, position)] for position in trace.also[:3]]
     yield from labelled("✓", "good", "route", [_resource_line(trace, trace.index or 0), *others])
+    if resource.unmodelled and not trace.violation:
+        yield from labelled("?", "dim", "handler", [[(resource.unmodelled, "")]])
+        return
     if resource.is_static:
         yield from labelled(
             "✓", "good", "handler", [[(f"{resource.name}()", ""), ("  static: no values to check", "dim")]]

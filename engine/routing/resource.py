@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.handlers.derive import default_name, derive
 from engine.handlers.following import carried, follow, places, renames
-from engine.handlers.handler import Handler, Parameter
+from engine.handlers.handler import Handler, Kind, Parameter
 from engine.handlers.signature import InvalidSignature, read_signature
 from engine.libraries.conversion import Converter
 from engine.libraries.library import Library
@@ -100,6 +100,14 @@ class Resource:
     def injected(self) -> list[Parameter]:
         registration = self.library.registration
         return registration.injected(self.tree, self.handler) if registration and self.handler else []
+
+    @cached_property
+    def unmodelled(self) -> str:
+        """Why it is not known what a call of its handler does."""
+        conversion = self.library.conversion
+        if conversion and conversion.hides_injected and any(p.kind is Kind.POSITIONAL_ONLY for p in self.injected):
+            return "a positional-only parameter that the library fills in is not modelled"
+        return ""
 
     @cached_property
     def possible_context(self) -> Parameter | None:

@@ -74,6 +74,9 @@ class Router(Server):
         if self.library.has_rules and (violation := self.policy_in_force(resource.spec).violation(values)):
             trace.likely, trace.violation = "rejected", violation
             return
+        if resource.unmodelled:
+            trace.unknown = resource.unmodelled
+            return
         converter, unknown = resource.converter, None
         if resource.handler and resource.handler.unknowns:
             unknown = resource.possible_context or next(

@@ -79,9 +79,18 @@ class Table:
         for position in self._candidates(uri):
             resource = self._resources[position]
             values = resource.pattern.match(uri)
+            if values == {}:
+                self._doubt_an_empty_match()
             if values is not None and (encoded is None or not resource.needs_encoding):
                 return position, values
         return None if encoded is None else (encoded, {})
+
+    def _doubt_an_empty_match(self) -> None:
+        library = self._library
+        if library.needs_a_value:
+            raise CannotTell(f"{library.subject} overlooks a match that gives no value")
+        if library.registration and self.first_breaker is not None:
+            raise CannotTell(f"after a match that gives no value, resource {self.first_breaker + 1} may fail the read")
 
     def matching(self, uri: str) -> list[int]:
         """List every resource that the URI would match by itself."""

@@ -203,7 +203,7 @@ class Trace:
     @cached_property
     def refused(self) -> list[int]:
         """On a miss, the refused resources that it may have been meant for."""
-        if not self._is_a_miss:
+        if not self._is_a_miss or not self.router.table.refused:
             return []
         scheme = self.uri.partition(":")[0]
         refused = self.router.table.refused

@@ -127,6 +127,10 @@ def leaves_its_folder(value: str) -> bool:
     return contains_path_traversal(value) or "\0" in value or bool(_ROOTED.match(value))
 
 
+def is_possible(kind: str, *, has_rules: bool, decoded: bool) -> bool:
+    return not ((kind == _UNCHECKED.id and has_rules) or (kind == _STILL_ENCODED.id and decoded))
+
+
 def find_hazards(tree: Tree, values: Values, *, has_rules: bool, decoded: bool) -> list[Hazard]:
     """Find the first hazard of each kind. Under rules, a value that breaks one was let through on purpose."""
     passed = {name: value for name, value in values.items() if not _breaks_a_rule(value)}

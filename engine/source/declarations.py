@@ -4,32 +4,19 @@ import ast
 import re
 from collections.abc import Container, Mapping
 
-from engine.libraries.catalogue import get_library
+from engine.libraries.library import Library
 from engine.model.diagnostic import Diagnostic
 from engine.model.folder import Folder
-from engine.model.spec import DEFAULT_LIBRARY, Doubt, ResourceSpec
+from engine.model.spec import Doubt, ResourceSpec
 from engine.python_text import unparse
 from engine.routing.resource import compile_resource
 from engine.source.handlers import signature_of
 from engine.source.policies import UnknownPolicy, policy_of
 from engine.source.resolver import TooComplex, known_start
 from engine.source.roots import joins_safely, root_of
-from engine.source.scope import Function, argument, called, text_of
+from engine.source.scope import Function, argument, called, makes_server, text_of
 from engine.source.walker import Site
 from engine.wording import clip, listed
-
-_DECORATOR_KEYWORDS = {
-    None,
-    "uri",
-    "name",
-    "title",
-    "description",
-    "mime_type",
-    "icons",
-    "annotations",
-    "meta",
-    "security",
-}
 
 
 class _LeftOut(Exception):
@@ -48,6 +35,16 @@ def uri_of(call: ast.expr | None) -> ast.expr | None:
     )
 
 
+def hiding_keyword(call: ast.Call, library: Library) -> str | None:
+    """Name an argument with which a resource may not be served. A server's `auth` and `version` are others."""
+    harmless = ("auth", "version") if makes_server(call) else ()
+    for each in call.keywords:
+        is_default = isinstance(each.value, ast.Constant) and each.value.value in (None, True)
+        if each.arg in library.api.hiding_keywords and each.arg not in harmless and not is_default:
+            return each.arg
+    return None
+
+
 def fixed_start(uri: ast.expr | None) -> str:
     """Give the text that every URI of a template starts with, as far as it is known."""
     return known_start(uri).partition("{")[0] if uri else ""
@@ -55,9 +52,14 @@ def fixed_start(uri: ast.expr | None) -> str:
 
 class Declarations:
     def __init__(
-        self, notes: list[Diagnostic], enums: Mapping[str, str], defined: Container[str] | None, folder: Folder
+        self,
+        notes: list[Diagnostic],
+        enums: Mapping[str, str],
+        defined: Container[str] | None,
+        folder: Folder,
+        library: Library,
     ) -> None:
-        self._folder = folder
+        self._folder, self.library = folder, library
         self.resources: list[ResourceSpec] = []
         self.doubts: list[Doubt] = []
         self._notes, self._enums, self._defined = notes, enums, defined
@@ -79,18 +81,31 @@ class Declarations:
         self.note("unresolved", f"The policy is not known: {error}.", line)
         self.doubts.append(Doubt(f"the policy at line {line} is unresolved", policy=True, template=template))
 
-    def add(self, site: Site, *, strict_arguments: bool) -> None:
+    def doubt_all_reads(self, reason: str, line: int) -> None:
+        self.note("assumption", f"Every read is unknown: {reason}.", line)
+        self.doubts.append(Doubt(f"{reason} (line {line})", all_reads=True))
+
+    def _refused_arguments(self, call: ast.Call) -> list[str]:
+        given = [each.arg for each in call.keywords if each.arg]
+        known = self.library.api.decorator_keywords
+        refused = [name for name in given if known and name not in known]
+        if "security" in given and not self.library.has_rules:
+            refused.append("security")
+        return [*(f"{name}=" for name in refused), *(["a second positional argument"] if len(call.args) > 1 else [])]
+
+    def add(self, site: Site) -> None:
         try:
             spec = self._spec(site)
         except (_LeftOut, TooComplex) as reason:
             self.leave_out(str(reason) or "The signature is too large", uri_of(site.call), site.line)
             return
-        if strict_arguments and called(site.call) == "resource":
-            refused = [f"{each.arg}=" for each in site.call.keywords if each.arg not in _DECORATOR_KEYWORDS]
-            if refused := refused + ["a second positional argument"] * (len(site.call.args) > 1):
-                self.note(
-                    "bad-decorator", f"@resource does not take {listed(refused, 'or')}; the import fails.", site.line
-                )
+        if (
+            called(site.call) == "resource"
+            and not self.library.doubt
+            and (refused := self._refused_arguments(site.call))
+        ):
+            message = f"On {self.library.subject}, @resource does not take {listed(refused, 'or')}; the import fails."
+            self.note("bad-decorator", message, site.line)
         # A function called twice in one way registers nothing new, and of two branches the first is taken to run.
         if spec in self._seen or (site.assumed and spec.template in self._conditional):
             return
@@ -109,6 +124,8 @@ class Declarations:
         spec = ResourceSpec(template, lowlevel=kind == "parse", line=site.line)
         if kind != "resource":
             return spec
+        if keyword := hiding_keyword(site.call, self.library):
+            raise _LeftOut(f"What {keyword}= does to it is not modelled")
         if site.function is None:
             raise _LeftOut("The handler is not one function that is defined in sight")
         for written, wrapper in site.wrappers:
@@ -121,7 +138,7 @@ class Declarations:
             spec = spec._replace(
                 root=root_of(
                     site.function,
-                    compile_resource(spec, get_library(DEFAULT_LIBRARY), self.enums([spec])),
+                    compile_resource(spec, self.library, self.enums([spec])),
                     self._folder,
                 )
             )
@@ -131,7 +148,7 @@ class Declarations:
                     "assumption", "The handler's safe_join is not followed; it may still refuse a path.", site.line
                 )
         try:
-            return spec._replace(security=policy_of(site.call, "security"))
+            return spec._replace(security=policy_of(site.call, "security", self.library))
         except UnknownPolicy as error:
             self.doubt_policy(error, site.line, template)
             return spec

@@ -13,6 +13,9 @@ from engine.python_text import dotted_name, subscripts, unquoted
 from engine.source.resolver import TooComplex, resolve
 from engine.source.scope import Function, Scope
 
+_TESTED_BY_IDENTITY = ("int", "float", "bool")
+"""Most releases of FastMCP treat these, and a Context, otherwise where the annotation is a string."""
+
 
 class _Shortener(ast.NodeTransformer):
     """Writes `typing.Literal` and the like by their usual short names."""
@@ -71,8 +74,10 @@ def signature_of(function: Function, defined: Container[str] | None) -> str:
             if defined is not None and (name not in defined or (late and _is_local(name, function)))
         }
         resolved = _written(_annotation(inner or node, Scope(function.scope, dict(missing))))
-        # The SDK undoes one level of quotes, and postponed annotations use that level up.
-        return repr(repr(resolved)) if inner and postponed else resolved
+        if inner and postponed:  # The SDK undoes one level of quotes, and postponed annotations use that level up.
+            return repr(repr(resolved))
+        is_lone_context = resolved == "Context" and len(function.node.args.args) == 1
+        return repr(resolved) if late and (resolved in _TESTED_BY_IDENTITY or is_lone_context) else resolved
 
     parameters = [
         Parameter(

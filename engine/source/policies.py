@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
-from engine.model.policy import STRICT, ResourceSecurity
+from engine.libraries.library import Library
+from engine.model.policy import STRICT, UNCHECKED, ResourceSecurity
 from engine.python_text import dotted_name, unparse
 from engine.source.scope import argument, called
 from engine.wording import clip
@@ -15,13 +16,17 @@ class UnknownPolicy(Exception):
     pass
 
 
-def policy_of(call: ast.Call, keyword: str) -> ResourceSecurity | None:
+def policy_of(call: ast.Call, keyword: str, library: Library) -> ResourceSecurity | None:
     """Read the policy that a call passes under this keyword, if it passes one."""
+    if not library.has_rules:
+        return None
     node = argument(call, keyword)
     if node is None and any(each.arg is None for each in call.keywords):
         raise UnknownPolicy(f"the ** arguments may hold {keyword}=")
     is_none = isinstance(node, ast.Constant) and node.value is None
-    if node is None or (is_none and keyword == "security"):
+    if is_none and library.api.none_is_no_policy:
+        return UNCHECKED
+    if node is None or (is_none and keyword == "security") or dotted_name(node).endswith("INHERIT_SECURITY"):
         return None
     if is_none:
         raise UnknownPolicy("resource_security=None is no policy, and the SDK refuses a template under it")

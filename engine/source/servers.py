@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from engine import limits
 from engine.handlers.enums import read_enums
+from engine.libraries.catalogue import get_library
 from engine.model.diagnostic import Diagnostic
 from engine.model.folder import DiskFolder, Folder, ImaginedFolder
 from engine.model.policy import STRICT, UNCHECKED
 from engine.model.spec import Doubt, ServerSpec
 from engine.python_text import UnreadablePython, dotted_name, parse_python, unparse
-from engine.source.declarations import Declarations, fixed_start, uri_of
-from engine.source.dialects import dialect_note, dialect_of
+from engine.source.declarations import Declarations, fixed_start, hiding_keyword, uri_of
+from engine.source.frameworks import Choice, choose_library, implied_imports
 from engine.source.handlers import defined_names
 from engine.source.policies import UnknownPolicy, policy_of
 from engine.source.scope import argument, called, makes_server, text_of
@@ -22,6 +23,7 @@ from engine.source.walker import Site, Walker
 from engine.wording import clip
 
 _LOW_LEVEL = "UriTemplate"
+_ADDING = ("resource", "_resource_manager", "add_template", "add_resource_fn", "add_provider")
 Receiver = ast.Call | str
 """A server is identified by the call that makes it or, if that is out of sight, by its name."""
 
@@ -31,13 +33,16 @@ class SourceFile(NamedTuple):
     """By the name of the variable that holds each."""
     notes: list[Diagnostic]
     files: list[Path]
-    """The file and the siblings that were read for it."""
+    """The file, its siblings that were read, and those that name its library's release."""
 
 
-def read_source(source: str | bytes, path: Path | None = None) -> SourceFile:
-    """Read a file's resources, or raise `UnreadablePython`. Without a path, no other file is looked at."""
+def read_source(source: str | bytes, path: Path | None = None, library: str | None = None) -> SourceFile:
+    """Read a file's resources, or raise `UnreadablePython`. Without a path, no other file is looked at.
+
+    `library` overrides what its imports and requirements say.
+    """
     try:
-        return _Reader(parse_python(source), path).read()
+        return _Reader(parse_python(source), path, library).read()
     except RecursionError:
         raise UnreadablePython("it is nested too deeply") from None
 
@@ -49,6 +54,10 @@ def _receiver(site: Site) -> Receiver:
     if not isinstance(function, ast.Attribute):
         return "resource"
     return function.value if isinstance(function.value, ast.Call) else clip(unparse(function.value))
+
+
+def _last_name(node: ast.expr) -> str:
+    return dotted_name(node).rpartition(".")[2]
 
 
 def _usable_enums(walkers: list[Walker]) -> dict[str, str]:
@@ -65,15 +74,18 @@ def _usable_enums(walkers: list[Walker]) -> dict[str, str]:
 
 
 class _Reader:
-    def __init__(self, module: ast.Module, path: Path | None) -> None:
+    def __init__(self, module: ast.Module, path: Path | None, library: str | None) -> None:
         self._module, self._siblings = module, Siblings()
+        self._path, self._override = path, library
         self._walker = self._siblings.walker(path)
         self._walker.walk_module(module)
         if (count := len(self._walker.sites)) > limits.RESOURCES:
             raise UnreadablePython(f"it declares {count:,} resources; the limit is {limits.RESOURCES:,}")
         walkers = [self._walker, *self._siblings.walkers.values()]
         self._names = {call: name for walker in walkers for call, name in walker.servers.items() if name}
-        self._dialect = dialect_of(name for walker in walkers for name in walker.imports.names)
+        self._imported = {name for walker in walkers for name in walker.imports.names}
+        self._imported.update(implied_imports(module))
+        self._choices: dict[str, Choice] = {}
         self._enums = _usable_enums(walkers)
         # Pasted text is often a fragment, without its imports.
         self._defined = defined_names(module) if path else None
@@ -81,9 +93,17 @@ class _Reader:
         self._notes: list[Diagnostic] = []
         self._declared: dict[Receiver, Declarations] = {}
 
+    def _choice(self, receiver: Receiver) -> Choice:
+        maker = dotted_name(receiver.func) if isinstance(receiver, ast.Call) else ""
+        if maker not in self._choices:
+            given = self._override
+            self._choices[maker] = Choice(given) if given else choose_library(maker, self._imported, self._path)
+        return self._choices[maker]
+
     def _of(self, receiver: Receiver) -> Declarations:
         if receiver not in self._declared:
-            self._declared[receiver] = Declarations(self._notes, self._enums, self._defined, self._folder)
+            library = get_library(self._choice(receiver).library)
+            self._declared[receiver] = Declarations(self._notes, self._enums, self._defined, self._folder, library)
         return self._declared[receiver]
 
     def read(self) -> SourceFile:
@@ -92,14 +112,17 @@ class _Reader:
             given = argument(constructor, "resources")
             for item in given.elts if isinstance(given, ast.List | ast.Tuple) else filter(None, [given]):
                 added = ast.Call(ast.Name("add_resource"), [item], [])
-                self._of(constructor).add(Site(added, constructor.lineno, ""), strict_arguments=False)
+                self._of(constructor).add(Site(added, constructor.lineno, ""))
         sites = self._walker.sites
         decorated = any(_receiver(site) != _LOW_LEVEL for site in sites)
         # Beside decorators, a bare UriTemplate is most likely there to expand links.
         low_level = not decorated or any(name.endswith(".Server") for name in self._walker.imports.names)
         for site in sorted(sites, key=lambda site: _receiver(site) == _LOW_LEVEL):
             if low_level or _receiver(site) != _LOW_LEVEL:
-                self._of(_receiver(site)).add(site, strict_arguments=self._dialect is None)
+                self._of(_receiver(site)).add(site)
+        for constructor in made:
+            if get_library(self._choice(constructor).library).doubt and "esource" in unparse(constructor):
+                self._of(constructor)
         self._note_strays()
         elsewhere = self._declared_elsewhere()
         if elsewhere and made and not self._declared:
@@ -109,25 +132,24 @@ class _Reader:
         for receiver, declarations in self._declared.items():
             label, server = self._server(receiver, declarations, elsewhere)
             servers[f"{label}_{len(servers) + 1}" if label in servers else label] = server
-        resources = [resource for server in servers.values() for resource in server.resources]
-        if self._dialect and resources:
-            self._notes.append(Diagnostic("other-sdk", dialect_note(self._dialect, resources), line=1))
-        notes = sorted(set(self._notes), key=lambda note: (note.line, note.message))
-        return SourceFile(servers, notes, list(self._siblings.files))
+        deciding = [file for choice in self._choices.values() for file in choice.files if file.is_file()]
+        notes = sorted(set(self._notes), key=lambda note: (note.line is None, note.line or 0, note.message))
+        return SourceFile(servers, notes, [*self._siblings.files, *deciding])
 
     def _note_strays(self) -> None:
-        """List each use of a server's `resource` that led to no registration, such as one inside `partial`."""
+        """List each use of a server that adds resources in a way that is not followed, as `partial` or `mount` do."""
         named = {name: call for call, name in self._names.items() if makes_server(call)}
         followed = {site.call.lineno for site in self._walker.sites}
         for node in ast.walk(self._module):
-            if (
-                isinstance(node, ast.Attribute)
-                and node.attr in ("resource", "_resource_manager")
-                and node.lineno not in followed
-            ):
-                server = named.get(dotted_name(node.value).rpartition(".")[2])
-                if server and node not in self._walker.skipped:
-                    self._of(server).leave_out(f"This use of {unparse(node)} is not followed", None, node.lineno)
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and named:
+                parent, *children = (named.get(_last_name(each)) for each in (node.func.value, *node.args))
+                if parent and node.func.attr in get_library(self._choice(parent).library).api.mounting_methods:
+                    for server in filter(None, (parent, *children)):
+                        self._of(server).doubt_all_reads(f"{node.func.attr}() is not followed", node.lineno)
+            elif isinstance(node, ast.Attribute) and node.attr in _ADDING and node.lineno not in followed:
+                owner = named.get(_last_name(node.value))
+                if owner and node not in self._walker.skipped:
+                    self._of(owner).leave_out(f"This use of {unparse(node)} is not followed", None, node.lineno)
 
     def _declared_elsewhere(self) -> list[Doubt]:
         doubts = []
@@ -145,19 +167,42 @@ class _Reader:
     def _server(self, receiver: Receiver, declared: Declarations, elsewhere: list[Doubt]) -> tuple[str, ServerSpec]:
         line = next((resource.line for resource in declared.resources), None) or 1
         label = (receiver if isinstance(receiver, str) else self._names.get(receiver, "server")).rpartition(".")[2]
-        name, security = label, STRICT
+        name, security, masks_errors, library = label, STRICT, False, declared.library
         if receiver == _LOW_LEVEL:
-            declared.note(
-                "assumption", "A low-level server checks and converts by hand, so only matching is predicted.", line
-            )
             name, security = "low-level server", UNCHECKED
+            if library.api.has_lowlevel_form:
+                only = "A low-level server checks and converts by hand, so only matching is predicted."
+                declared.note("assumption", only, line)
+            else:
+                declared.doubt_all_reads(f"a low-level server of {library.subject} routes by its own code", line)
         elif isinstance(receiver, ast.Call) and makes_server(receiver):
             name = text_of(argument(receiver, "name", 0)) or label
+            masking = argument(receiver, "mask_error_details")
+            masks_errors = isinstance(masking, ast.Constant) and masking.value is True
+            _doubt_settings(receiver, declared)
             try:
-                security = policy_of(receiver, "resource_security") or STRICT
+                security = policy_of(receiver, "resource_security", library) or STRICT
             except UnknownPolicy as error:
                 declared.doubt_policy(error, receiver.lineno, None)
-        else:
+        elif library.has_rules and not library.doubt:
             declared.note("assumption", f"How {label} is made is out of sight; the default policy is assumed.", line)
-        resources, doubts = tuple(declared.resources), (*declared.doubts, *elsewhere)
-        return label, ServerSpec(resources, name, security, declared.enums(declared.resources), self._folder, doubts)
+        if assumption := self._choice(receiver).assumption:
+            self._notes.append(Diagnostic("library", assumption))
+        return label, ServerSpec(
+            resources=tuple(declared.resources),
+            name=name,
+            security=security,
+            enums=declared.enums(declared.resources),
+            folder=self._folder,
+            doubts=(*declared.doubts, *elsewhere),
+            library=library.name,
+            masks_errors=masks_errors,
+        )
+
+
+def _doubt_settings(constructor: ast.Call, declared: Declarations) -> None:
+    keyword = hiding_keyword(constructor, declared.library)
+    if len({each.template for each in declared.resources}) < len(declared.resources):
+        keyword = keyword or next((k.arg for k in constructor.keywords if (k.arg or "").startswith("on_dup")), None)
+    if keyword:
+        declared.doubt_all_reads(f"what {keyword}= does is not modelled", constructor.lineno)

@@ -55,7 +55,7 @@ class LongestFirst(Pattern):
         while len(kept) > 1 and "=" in kept[-1] and kept[-1].partition("=")[0] in self._by_key:
             kept.pop()
         path = "&".join(kept)
-        if "?" in uri[len(path) :]:
+        if uri.count("?") > 1:
             raise CannotTell(f'a second "?" in the query of {self.tree.text} is not modelled')
         return path, uri[len(path) + 1 :]
 

@@ -17,9 +17,7 @@ from playground.workspace.sources import Opened
 if TYPE_CHECKING:
     from playground.live.client import Connection
 
-_NOT_ON_THE_WIRE = (
-    "Types and the security policy are not on the wire: predictions assume text and the policy shown here."
-)
+_NOT_ON_THE_WIRE = "The library, types and policy are not on the wire: predictions assume text and what is shown here."
 
 
 def _connection_class() -> "type[Connection]":
@@ -50,7 +48,8 @@ class Link:
             return
         session = self._session
         session.replies = {}
-        if session.dirty:
+        server = server._replace(library=session.server.library)
+        if session.workspace != session.opened.workspace.on(server.library):
             session.commit(session.workspace._replace(server=server))
         else:
             statics = tuple(each.template for each in server.resources if "{" not in each.template)

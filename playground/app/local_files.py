@@ -42,7 +42,7 @@ class LocalFiles(Files):
             return
         self._stamps = stamps
         try:
-            opened = await asyncio.to_thread(open_file, before.path)
+            opened = await asyncio.to_thread(open_file, before.path, before.library)
         except FileProblem as problem:
             self._ui.tell(f"{problem} The last readable version is shown.", "error")
             return
@@ -61,12 +61,14 @@ class LocalFiles(Files):
             doubts = new.doubts if session.server.doubts == old.doubts else session.server.doubts
             session.rebase(opened, session.server._replace(resources=resources, doubts=doubts))
             return
+        if session.server.library != old.library:  # The user's choice outlasts an edit of the file.
+            new = new._replace(library=session.server.library)
         message = f"Reloaded {opened.path.name if opened.path else ''}."
-        if session.server != old:
+        if session.server._replace(library=old.library) != old:
             self.keep()
             self._leave_draft()
             message += " Ctrl+Z brings your edits back, and Ctrl+O lists them."
-        session.rebase(opened)
+        session.rebase(opened, new)
         self._ui.tell(message)
 
     def _own_options(self) -> list[Option]:

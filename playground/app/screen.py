@@ -13,6 +13,7 @@ from playground.app.actions import ACTIONS, Action, Mode, available
 from playground.app.advice import ranked_fixes
 from playground.app.debounce import Debounce
 from playground.app.files import Files
+from playground.app.library_choice import choose_library
 from playground.app.local_files import LocalFiles
 from playground.app.pasting import take_paste
 from playground.app.session import Session
@@ -61,6 +62,8 @@ class MainScreen(Workbench):
             self.action_reconnect()
         else:
             self.files.begin(start.opened)
+        if start.library:
+            session.set_library(start.library)
         if isinstance(self.files, LocalFiles):
             self.set_interval(_WATCH_SECONDS, self.files.reload_if_changed)
         # A visitor who reloads the page is back where they were.
@@ -186,12 +189,22 @@ class MainScreen(Workbench):
         if name := await self._ui.ask("Name", "The server's name, in exports too.", self.session.server.name):
             self.session.set_server(self.session.server._replace(name=name))
 
+    @work
+    async def action_library(self) -> None:
+        await choose_library(self.session, self._ui)
+
     # Looking.
+
+    def action_compare(self) -> None:
+        if self.session.predicting:
+            self._ui.tell("Compare would give the answers away.")
+        else:
+            super().action_compare()
 
     def action_help(self) -> None:
         from playground.app.dialogs.help import HelpDialog
 
-        self.app.push_screen(HelpDialog(self.actions))
+        self.app.push_screen(HelpDialog(self.actions, self.session.router.library))
 
     def action_build(self) -> None:
         from playground.app.dialogs.build import BuildDialog

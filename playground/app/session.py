@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import filterfalse
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec, Trace, limits
+from engine.analysis.compare import Comparer
 from engine.model.fix import Fix
 from engine.render.text import Row
 from engine.routing.resource import Resource
@@ -33,6 +34,8 @@ class Session:
         self.replies: Mapping[str, Reply] = {}
         """What a live server answered."""
         self.router = Router()
+        self.comparing = False
+        self._comparer: Comparer | None = None
         self._traces: dict[str, Trace] = {}
         self._outcomes: dict[str, str] = {}
         self.load(opened)
@@ -42,6 +45,7 @@ class Session:
         self.take_up(Work.begun(opened, place, unsaved=unsaved), self.mode)
 
     def take_up(self, work: Work, mode: Mode) -> None:
+        self.comparing = self.comparing and self.mode == mode == "playground"
         self.work, self.mode = work, mode
         self._edit: TemplateEdit | None = None
         self._lowlevel_before: tuple[int, str] | None = None
@@ -120,6 +124,12 @@ class Session:
             self._traces[uri] = self.router.explain(uri)
         return self._traces[uri]
 
+    @property
+    def comparer(self) -> Comparer:
+        if self._comparer is None or self._comparer.own is not self.router:
+            self._comparer = Comparer(self.router, self._comparer)
+        return self._comparer
+
     def totals(self, seconds: float) -> Counter[str] | None:
         """Count the outcomes, or work on it for this long and give None."""
         deadline = time.perf_counter() + seconds
@@ -197,6 +207,9 @@ class Session:
 
     def set_server(self, server: ServerSpec, *, typing: str = "", position: int | None = None) -> None:
         self.commit(self.workspace._replace(server=server), typing=typing, position=position)
+
+    def set_library(self, name: str) -> None:
+        self.set_server(self.server._replace(library=name))
 
     def set_resource(self, spec: ResourceSpec, typing: str = "") -> None:
         self.set_server(self.server.with_resource(self.position, spec), typing=typing)

@@ -19,6 +19,8 @@ class Start(NamedTuple):
     handout: Opened | None = None
     """Given where the app is served to a browser, and then no action may reach this machine."""
     state: Path | None = None
+    library: str | None = None
+    """The one that was asked for, in place of the work's own."""
 
     @property
     def visitor(self) -> bool:

@@ -25,18 +25,32 @@ _COLOURS = {  # On a dark theme, and on a light one.
     "key": ("#ffa62b", "#a8480a"),
 }
 _BACKGROUNDS = {"current": ("#26303d", "#d3dce8"), "selected": ("#31537d", "#aecbf2")}
+_TINTS = {  # The background of each "on-" role, whose text has the role's own colour.
+    "dim": ("#262a30", "#d5d8dc"),
+    "good": ("#15382a", "#c3e8cf"),
+    "warn": ("#3b3116", "#f3e2b3"),
+    "bad": ("#45201f", "#f7cfcf"),
+    "var0": ("#15334d", "#c8def8"),
+    "var1": ("#36264d", "#e0d2f7"),
+    "var2": ("#123a3a", "#bde8e5"),
+}
 _EFFECTS = {"bold": Style(bold=True), "mark": Style(underline=True), "cursor": Style(reverse=True)}
 _MEASURER = Console(color_system=None)
 
 
+def _style(role: str, dark: bool) -> Style:
+    theme = 0 if dark else 1
+    if role in _EFFECTS:
+        return _EFFECTS[role]
+    if role in _BACKGROUNDS:
+        return Style(bgcolor=_BACKGROUNDS[role][theme])
+    colour = role.removeprefix("on-")
+    return Style(color=_COLOURS[colour][theme], bgcolor=None if colour == role else _TINTS[colour][theme])
+
+
 @cache
 def style_of(roles: str, dark: bool) -> Style:
-    styles = [
-        _EFFECTS.get(role)
-        or (Style(color=_COLOURS[role][not dark]) if role in _COLOURS else Style(bgcolor=_BACKGROUNDS[role][not dark]))
-        for role in roles.split()
-    ]
-    return Style.combine([Style(), *styles])
+    return Style.combine([Style(), *(_style(role, dark) for role in roles.split())])
 
 
 def rich_text(line: Line, dark: bool) -> Text:

@@ -11,8 +11,10 @@ from textual.screen import Screen
 
 from engine.model.diagnostic import Diagnostic
 from engine.model.fix import Fix
+from engine.render.compare import comparison_rows
 from engine.render.template import diagnostic_row, tree_rows
 from engine.render.text import Row
+from engine.wording import clip
 from playground.app.advice import Advice, Question, advise, own_diagnostics
 from playground.app.debounce import Debounce
 from playground.app.panes.bars import Header, KeyBar
@@ -33,6 +35,7 @@ _WIDE, _TALL = 100, 30
 _SIDE, _NARROW_SIDE, _LESSON_SIDE = 36, 34, 46
 _KEPT_FOR_THE_TREE = 5
 _SIDE_HINT = [Row([], []), Row([], [("F8 shows Resources and Security.", "dim")])]
+_NOTHING_TO_COMPARE = [Row([], [("Type a URI above to read it on every library.", "dim")])]
 
 
 class Advised(Message):
@@ -54,6 +57,7 @@ class Workbench(Screen[None]):
         self.security = SecurityPane(session, self.action_root)
         self.editor, self.uris = Editor(session, self.take_paste), UriList(session, self.take_paste)
         self.trace = TracePane(session, self.apply_fix)
+        self.differences = RowsView(id="differences", classes="pane")
         self._side = Vertical(self.lesson, self.resources, self.parse_tree, self.security, id="side")
         self.parse_tree.border_title = "Parse tree"
         self.banner.can_focus = False
@@ -78,7 +82,10 @@ class Workbench(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield from (self.header, self.banner)
-        yield from (Horizontal(self._side, Vertical(self.editor, self.uris, self.trace), id="body"), self.keys)
+        yield from (
+            Horizontal(self._side, Vertical(self.editor, self.uris, self.trace, self.differences), id="body"),
+            self.keys,
+        )
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._soon.flush)
@@ -111,14 +118,25 @@ class Workbench(Screen[None]):
         pane, column = session.work.pane, session.work.column
         banner = [*session.status, *map(diagnostic_row, session.opened.notes[:50])]
         self._show_lesson()
-        self.update_classes({"course": bool(self.page), "other-side": self._side_swapped, "with-banner": bool(banner)})
+        session.comparing = session.comparing and not session.predicting
+        self.update_classes(
+            {
+                "comparing": session.comparing,
+                "course": bool(self.page),
+                "other-side": self._side_swapped,
+                "with-banner": bool(banner),
+            }
+        )
         self.banner.show(banner)
         self._show_panes(2 if banner else 0)
         if arrived:
             self._put_cursor(pane or (self.page.first_pane if self.page else ""), column if pane else None)
 
         advice = self._advice if self._advice and self._advice.question == question else None
-        self.trace.show(advice.fixes if advice and session.offers_fixes else ())
+        if session.comparing:
+            self._show_differences()
+        else:
+            self.trace.show(advice.fixes if advice and session.offers_fixes else ())
         if question != self._asked:
             self._asked = question
             self._soon.poke()
@@ -139,7 +157,18 @@ class Workbench(Screen[None]):
         left = column - min(self.security.wanted_height, column // 2) - _KEPT_FOR_THE_TREE
         self.resources.show(self.order, side, max((column // 4 if self.page else min(left, column // 2)) - 2, 1))
 
+    def _show_differences(self) -> None:
+        session = self.session
+        if session.uri:
+            comparison = session.comparer.compare(session.uri)
+            self.differences.show(comparison_rows(comparison, spaced=self.app.size.height >= _TALL))
+        else:
+            self.differences.show(_NOTHING_TO_COMPARE)
+        set_title(self.differences, f"Why: {clip(session.uri, 80)}" if session.uri else "Why")
+
     def _side_width(self, width: int) -> int:
+        if self.session.comparing:
+            return _SIDE if self._side_swapped else 0
         if width < _WIDE:
             return _NARROW_SIDE if self.page or self._side_swapped else 0
         if self.page:
@@ -173,6 +202,13 @@ class Workbench(Screen[None]):
         self.sync()
         revealed = self._side_swapped and self._side.display
         self.set_focus(self.resources if revealed else self.editor.template)
+
+    def action_compare(self) -> None:
+        self.session.comparing = not self.session.comparing
+        self._side_swapped = False
+        self.sync()
+        if self.focused not in (self.editor.template, self.editor.handler):
+            self.set_focus(self.uris)
 
     def _start_advice(self) -> None:
         self.run_worker(partial(self._advise, self.question), "advice", "advice", thread=True, exclusive=True)

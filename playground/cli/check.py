@@ -67,13 +67,13 @@ def check(sources: tuple[str, ...], as_json: bool, ignore: tuple[str, ...], **op
 def _open_all(sources: tuple[str, ...], options: Options) -> Iterator[Opened | FileProblem]:
     for source in (each for pattern in sources for each in _expanded(pattern)):
         in_folder = os.path.isdir(source)
-        if in_folder and any(options):
+        if in_folder and any(options._replace(library=None)):
             raise click.UsageError("--server, --handler, --exempt and --allow do not go with a folder.")
         for each in _files_in(source) if in_folder else [source]:
             try:
                 path = Path(each)
                 if in_folder and _WORTH_READING[path.suffix].search(read_bytes(path, limits.WORKSPACE_BYTES)):
-                    yield open_file(path)
+                    yield open_file(path, options.library)
                 elif not in_folder:
                     if "{" not in each and ":" not in each and not is_file(each):
                         raise FileProblem(f"{each}: it is not a .py or .toml file, a folder or a template.")
@@ -124,6 +124,7 @@ def _print_json(out: Output, path: Path | None, router: Router, diagnostic: Diag
     record = {
         "code": diagnostic.code,
         "severity": diagnostic.severity,
+        "library": router.library.name,
         "message": diagnostic.message,
         "template": _template(router, diagnostic),
         "file": path and str(path),

@@ -31,13 +31,13 @@ from playground.workspace.files import FileProblem, write_atomically
     type=click.Choice(["snippet", "server", "lowlevel", "tests"]),
     default="snippet",
     show_default=True,
-    help="The bare decorators, an MCPServer file, a low-level Server file, or a pytest file.",
+    help="The bare resources, a whole server, a low-level Server (SDK v2), or a pytest file (Python).",
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
 @click.option("--force", is_flag=True, help="Overwrite the file without asking.")
 @source_options
 def export(source: str, uris: tuple[str, ...], form: str, output: Path | None, force: bool, **options: Any) -> None:
-    """Write Python code that behaves as the playground predicts.
+    """Write code for the library that behaves as the playground predicts.
 
     The tests assert the outcomes of the workspace's URIs and of those given here.
 

@@ -12,7 +12,7 @@ import click
 
 from engine.wording import counted
 from playground.cli.output import Output, is_terminal
-from playground.cli.source import Options, open_source, require_text, source_options
+from playground.cli.source import Options, library_option, open_source, require_text, source_options
 from playground.workspace.files import FileProblem
 from playground.workspace.sources import Opened, is_file
 
@@ -42,9 +42,9 @@ def open_app(source: str | None, uris: tuple[str, ...], **options: Any) -> None:
     if source is not None:
         opened = open_source(source, Options(**options)).with_uris(uris)
         opened = opened if options["server"] else opened.choose_for(uris)
-    elif any(options.values()):
+    elif any(Options(**options)._replace(library=None)):
         raise click.UsageError("These options go with a SOURCE.")
-    _run(Start(opened))
+    _run(Start(opened, library=options["library"]))
 
 
 @click.command()
@@ -55,7 +55,8 @@ def open_app(source: str | None, uris: tuple[str, ...], **options: Any) -> None:
 @click.option(
     "--timeout", type=click.FloatRange(0.1), default=15, show_default=True, help="Seconds to wait for a reply."
 )
-def connect(target: tuple[str, ...], headers: tuple[str, ...], timeout: float) -> None:
+@library_option
+def connect(target: tuple[str, ...], headers: tuple[str, ...], timeout: float, library: str | None) -> None:
     """Compare predictions with a running server's replies.
 
     The server's lists are loaded at once; a URI is read only when you press Ctrl+R. Headers may also come from
@@ -81,7 +82,8 @@ def connect(target: tuple[str, ...], headers: tuple[str, ...], timeout: float) -
     pairs = [re.fullmatch(r"\s*([\w-]+)\s*:\s*([ -~]*?)\s*", line, re.ASCII) for line in lines if line.strip()]
     if not all(pairs):
         raise click.UsageError("Write each header as 'Name: value', in ASCII.")
-    _run(Start(live=Target(target[0] if is_url else target, {pair[1]: pair[2] for pair in pairs if pair}, timeout)))
+    live = Target(target[0] if is_url else target, {pair[1]: pair[2] for pair in pairs if pair}, timeout)
+    _run(Start(live=live, library=library))
 
 
 @click.command()
@@ -119,7 +121,8 @@ def learn(pack: Path | None, only_check: bool) -> None:
     "--idle-minutes", type=click.FloatRange(0.001), default=30, show_default=True, help="Then a visit pauses."
 )
 @click.option("--fresh", is_flag=True, help="Delete the room's work and link, and start a new room.")
-def serve(source: str | None, in_course: bool, public_url: str | None, **settings: Any) -> None:
+@library_option
+def serve(source: str | None, in_course: bool, public_url: str | None, library: str | None, **settings: Any) -> None:
     """Serve the app to browsers, for a workshop.
 
     Each visitor gets a private copy of SOURCE, which may also be a teacher's pack, and cannot reach this machine's
@@ -140,7 +143,7 @@ def serve(source: str | None, in_course: bool, public_url: str | None, **setting
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--public-url") from None
     course = _sound_pack(Path(source)) if source and is_pack(source) else None
-    opened = open_source(source, Options()) if source and not course else Opened(BOOKSHOP)
+    opened = open_source(source, Options(library=library)) if source and not course else Opened(BOOKSHOP.on(library))
     subject = os.path.realpath(source) if source and is_file(source) else source or ""
     out = Output()
     serve_forever(

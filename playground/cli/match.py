@@ -9,13 +9,16 @@ from typing import Any
 
 import click
 
-from engine import Trace, limits
+from engine import Router, Trace, limits
+from engine.analysis.compare import Comparer, Comparison
+from engine.render.compare import causes, comparison_rows
 from engine.render.report import report
 from engine.render.trace import fix_rows, trace_rows
 from engine.render.verdict import LOOKS, uri_line, verdict_line
-from engine.wording import listed
+from engine.wording import clip, listed
 from playground.cli.output import Output, is_terminal, say_aside
 from playground.cli.source import (
+    EVERY_LIBRARY,
     Options,
     open_source,
     require_resources,
@@ -40,18 +43,23 @@ def match(source: str, uris: tuple[str, ...], as_json: bool, **options: Any) -> 
     """Say what the server does with each URI, and why.
 
     URIs given here are traced in full. With none, they are read from standard input, one a line, and each gets one
-    line back.
+    line back. With --library all, each is read on every library, and like answers are grouped.
 
     \b
       uri-playground match 'orders://{id}' orders://abc --handler 'get(id: int)'
+      uri-playground match 'cities://{name}' 'cities://New%20York' --library all
       uri-playground match server.py --json < uris.txt
     """
     require_text(uris)
-    opened = open_source(source, Options(**options))
+    compares = options["library"] == EVERY_LIBRARY
+    opened = open_source(source, Options(**options)._replace(library=None if compares else options["library"]))
     require_resources(opened)
     several = len(opened.servers) > 1 and not options["server"]
     servers = opened.servers if several else [(opened.chosen, opened.workspace.server)]
-    routers = {name: usable_router(opened, server) for name, server in servers}
+    routers = {
+        name: Router.from_spec(server) if compares else usable_router(opened, server) for name, server in servers
+    }
+    comparers = {name: Comparer(router) for name, router in routers.items() if compares}
     if several:
         warn(opened.path, None, f"each URI goes to the first of {listed(routers)} that matches it; --server picks one.")
 
@@ -62,12 +70,16 @@ def match(source: str, uris: tuple[str, ...], as_json: bool, **options: Any) -> 
     streaming = not uris and not sys.stdin.seekable()
     for uri in uris or _with_progress(_standard_input()):
         name = best_server(routers, uri) if several else opened.chosen
-        trace = routers[name].explain(uri)
-        all_served &= trace.outcome == "served"
-        if as_json:
-            out.write(json.dumps(report(trace) | {"server": name} if several else report(trace)) + "\n")
+        server = name if several else ""
+        if compares:
+            all_served &= _print_comparison(out, comparers[name].compare(uri), server, as_json=as_json)
         else:
-            _describe(out, trace, name if several else "", in_full=bool(uris))
+            trace = routers[name].explain(uri)
+            all_served &= trace.outcome == "served"
+            if as_json:
+                _print_json(out, report(trace), server)
+            else:
+                _describe(out, trace, server, in_full=bool(uris))
         if streaming:
             out.flush()
         if out.reader_left and not all_served:
@@ -76,6 +88,23 @@ def match(source: str, uris: tuple[str, ...], as_json: bool, **options: Any) -> 
             sys.exit(_CUT_SHORT)
     out.flush()
     sys.exit(0 if all_served else 1)
+
+
+def _print_json(out: Output, record: dict[str, Any], server: str) -> None:
+    out.write(json.dumps(record | {"server": server} if server else record) + "\n")
+
+
+def _print_comparison(out: Output, comparison: Comparison, server: str, *, as_json: bool) -> bool:
+    """Print each library's answer, and tell whether all of them serve the URI."""
+    if as_json:
+        for number, group in enumerate(comparison.groups):
+            why = {trace: {"cause": said} for said, traces in causes(comparison, number).items() for trace in traces}
+            for trace in group:
+                _print_json(out, report(trace) | {"group": number + 1} | why.get(trace, {}), server)
+    else:
+        out.say([(clip(comparison.traces[0].uri, 240), "bold"), (f"  on {server}" if server else "", "dim")])
+        out.say_rows(comparison_rows(comparison))
+    return all(trace.outcome == "served" for trace in comparison.traces)
 
 
 def _describe(out: Output, trace: Trace, server: str, *, in_full: bool) -> None:

@@ -13,6 +13,15 @@ from engine.render.text import Line, Row, plain, visible
 from playground.workspace.files import FileProblem
 
 _COLOURS = ("cyan", "magenta", "blue", "bright_cyan", "bright_magenta", "bright_blue")
+_TINTS = {
+    "good": "green",
+    "warn": "yellow",
+    "bad": "red",
+    "dim": "white",
+    "var0": "cyan",
+    "var1": "magenta",
+    "var2": "blue",
+}
 _STYLES: dict[str, dict[str, Any]] = {
     "dim": {"dim": True},
     "bold": {"bold": True},
@@ -20,6 +29,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "good": {"fg": "green"},
     "warn": {"fg": "yellow"},
     "bad": {"fg": "red"},
+    **{f"on-{role}": {"bg": colour, "fg": "black"} for role, colour in _TINTS.items()},
     **{f"var{index}": {"fg": colour} for index, colour in enumerate(_COLOURS)},
 }
 

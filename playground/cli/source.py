@@ -10,8 +10,9 @@ import click
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec
 from engine.analysis.check import check_resource
 from engine.analysis.diagnostic_fixes import fixes_of
-from engine.libraries.grammars.rfc import parse
+from engine.libraries.catalogue import LIBRARIES, UnknownLibrary, get_library
 from engine.model.policy import RULES
+from engine.model.spec import DEFAULT_LIBRARY
 from engine.render.template import fault_marks
 from engine.render.text import paint, plain
 from engine.render.trace import fix_line
@@ -20,6 +21,7 @@ from playground.workspace.files import FileProblem
 from playground.workspace.model import Workspace
 from playground.workspace.sources import Opened, is_file, open_file
 
+EVERY_LIBRARY = "all"
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -28,10 +30,29 @@ class Options(NamedTuple):
     exempt: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
     server: str | None = None
+    library: str | None = None
+
+
+def _checked_library(context: click.Context, _: click.Parameter, name: str | None) -> str | None:
+    if name is None or (name == EVERY_LIBRARY and context.command.name == "match"):
+        return name
+    try:
+        return get_library(name).name
+    except UnknownLibrary as error:
+        raise click.BadParameter(f"{error}.") from None
+
+
+library_option = click.option(
+    "--library",
+    metavar="LIB",
+    callback=_checked_library,
+    help=f"{', '.join(LIBRARIES)}, or a release such as fastmcp==4.0.4. It overrides what SOURCE says.",
+)
 
 
 def source_options(command: Command) -> Command:
     for option in (
+        library_option,
         click.option("--server", metavar="NAME", help="In a file with several servers, the variable that holds one."),
         click.option(
             "--allow", type=click.Choice(list(RULES)), multiple=True, help="Switch a rule off for a template."
@@ -53,19 +74,20 @@ def open_source(source: str, options: Options) -> Opened:
     if is_file(source):
         if options.handler is not None or options.exempt or options.allow:
             raise click.UsageError("--handler, --exempt and --allow go with a template; a file has its own.")
-        opened = open_file(Path(os.path.expanduser(source)))
+        opened = open_file(Path(os.path.expanduser(source)), options.library)
         return opened.choose(options.server) if options.server else opened
     if options.server:
         raise click.UsageError("--server goes with a .py file.")
     require_text([source, options.handler or "", *options.exempt])
-    tree = parse(source)
+    library = options.library or DEFAULT_LIBRARY
+    tree = get_library(library).grammar.parse(source)
     if not tree.problems and (unused := sorted(set(options.exempt) - set(tree.names))):
         raise click.UsageError(f"--exempt {unused[0]!a}: the template has no such variable.")
     policy = ResourceSecurity(exempt_params=set(options.exempt))
     for rule in options.allow:
         policy = policy.with_rule(RULES[rule], False)
     resource = ResourceSpec(source, options.handler, policy if policy.changes() else None)
-    return Opened(Workspace(ServerSpec((resource,))))
+    return Opened(Workspace(ServerSpec((resource,), library=library)))
 
 
 def warn(path: Path | None, line: int | None, message: str) -> None:
@@ -73,16 +95,21 @@ def warn(path: Path | None, line: int | None, message: str) -> None:
 
 
 def usable_router(opened: Opened, server: ServerSpec) -> Router:
-    """Report what the SDK would refuse: in a file the other resources go on, and a template alone is unusable."""
+    """Report what the library would refuse: in a file the other resources go on, and a template alone is unusable."""
     router = Router.from_spec(server)
-    for position in router.table.refused:
+    library = router.library
+    for position in () if library.doubt else router.table.refused:
         resource = router.resources[position]
         if opened.path:
-            reason = resource.refusals[0].message
-            warn(opened.path, resource.spec.line, f"the SDK would refuse {resource.spec.template[:200]}. {reason}")
+            reason = router.refusals(position)[0].message
+            warn(
+                opened.path,
+                resource.spec.line,
+                f"{library.subject} would refuse {resource.spec.template[:200]}. {reason}",
+            )
             continue
         errors = [each for each in check_resource(router, position) if each.severity == "error"]
-        lines = ["The SDK would refuse this resource."]
+        lines = [f"{library.says} would refuse this resource."]
         for error in errors[:8]:
             text = resource.handler_text if error.field == "handler" else resource.spec.template
             lines += ["", f"  {error.message}"]
@@ -100,5 +127,6 @@ def usable_router(opened: Opened, server: ServerSpec) -> Router:
 def require_resources(opened: Opened) -> None:
     for note in opened.notes:
         warn(opened.path, note.line, note.message)
-    if not (opened.workspace.server.resources or opened.workspace.server.doubts):
+    server = opened.workspace.server
+    if not (server.resources or server.doubts or get_library(server.library).doubt):
         raise FileProblem(f"{opened.path}: no resource was found in it.")

@@ -3,16 +3,26 @@
 from typing import NamedTuple
 
 from engine import Trace
+from engine.libraries.library import Library
 from engine.render.text import Row
 from engine.render.trace import labelled
 from engine.wording import clip
 
 _LIKELY_CAUSES = {
-    (None, -32603): "the handler's types refuse a value, or it raised",
-    (None, -32602): "the server's policy is stricter, or the handler says that it is not found",
-    (-32602, None): "the server's policy is laxer, or it matches by other rules",
-    (-32602, -32603): "the server's policy is laxer, and then its handler failed",
+    ("served", "failed"): "the handler's types refuse a value, or it raised",
+    ("served", "not found"): "the server's policy is stricter, or the handler says that it is not found",
+    ("not found", "served"): "the server's policy is laxer, or it matches by other rules",
+    ("not found", "failed"): "the server's policy is laxer, and then its handler failed",
 }
+"""By what was predicted and what came."""
+
+
+def _kind(code: int | None, library: Library) -> str:
+    """Tell what a code means. Some libraries have one for a miss and a failure alike, which tells nothing."""
+    replies = library.replies
+    codes = {"served": None, "not found": replies.not_found.code, "failed": replies.failed.code}
+    kinds = [kind for kind, each in codes.items() if each == code]
+    return kinds[0] if len(kinds) == 1 else ""
 
 
 class LiveProblem(Exception):
@@ -31,6 +41,6 @@ class Reply(NamedTuple):
         said = [("served " if self.code is None else f"{self.code} ", "bold"), (clip(self.text, 200), "")]
         if not self.differs_from(trace):
             return list(labelled("=", "good", "server", [[*said, ("  as predicted", "dim")]]))
-        predicted = trace.error and trace.error.code
-        cause = _LIKELY_CAUSES.get((predicted, self.code), "the server does not work as the SDK's MCPServer does")
+        kinds = _kind(trace.error.code if trace.error else None, trace.library), _kind(self.code, trace.library)
+        cause = _LIKELY_CAUSES.get(kinds, f"the server is not on {trace.library.title} (F6), or its handler raised")
         return list(labelled("≠", "bad", "server", [said, [(f"differs from the prediction; perhaps {cause}", "bad")]]))

@@ -19,7 +19,8 @@ def pack_up(opened: Opened, course: Course | None, in_course: bool) -> dict[str,
                 resource["root"] = PurePath(resource["root"]).name
     text = json.dumps(snapshot)
     # A source's __file__ can end up in a template, a default or a note.
-    for folder in sorted({str(file.parent) for file in opened.files if file.parent.name}, key=len, reverse=True):
+    sources = [file for file in opened.files if file.suffix == ".py"]
+    for folder in sorted({str(file.parent) for file in sources if file.parent.name}, key=len, reverse=True):
         text = text.replace(json.dumps(folder)[1:-1], ImaginedFolder().path)
     pack = course and course.model_dump(mode="json", exclude_unset=True)
     return {"work": json.loads(text), "course": pack, "in_course": in_course}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine import ResourceSpec
-from engine.model.spec import Doubt
+from engine.model.spec import DEFAULT_LIBRARY, Doubt
 from playground.workspace.model import Workspace
 
 FORMAT = 1
@@ -23,6 +23,8 @@ def _resource(spec: ResourceSpec) -> dict[str, Any]:
 
 
 def _unresolved(doubt: Doubt) -> dict[str, Any]:
+    if doubt.all_reads:
+        return _given(reason=doubt.message, all_reads=True)
     if doubt.policy:
         return _given(reason=doubt.message, policy=True, template=doubt.template)
     return _given(reason=doubt.message, starts_with=doubt.start or None, after=doubt.position)
@@ -34,6 +36,8 @@ def to_data(workspace: Workspace, *, blank_uris: bool = False) -> dict[str, Any]
     return _given(
         format=FORMAT,
         name=server.name,
+        library=None if server.library == DEFAULT_LIBRARY else server.library,
+        mask_error_details=server.masks_errors or None,
         enums=server.enums or None,
         security=server.security.changes() or None,
         resources=[_resource(spec) for spec in server.resources],

@@ -18,6 +18,10 @@ class Workspace(NamedTuple):
         first = set(uris)
         return self._replace(uris=(*uris, *(uri for uri in self.uris if uri not in first)))
 
+    def on(self, library: str | None) -> "Workspace":
+        """Put it on this library, if one is named."""
+        return self._replace(server=self.server._replace(library=library)) if library else self
+
     def pinned(self, uri: str, outcome: str | None) -> "Workspace":
         others = {each: expected for each, expected in self.expected.items() if each != uri}
         return self._replace(expected=others | ({uri: outcome} if outcome else {}))

@@ -10,8 +10,9 @@ from pydantic_core import ErrorDetails
 
 from engine import ResourceSecurity, ResourceSpec, ServerSpec, limits
 from engine.handlers.enums import read_enums
+from engine.libraries.catalogue import get_library
 from engine.model.folder import Folder, ImaginedFolder
-from engine.model.spec import Doubt
+from engine.model.spec import DEFAULT_LIBRARY, Doubt
 from engine.routing.trace import Outcome
 from engine.wording import clip
 from playground.workspace.data import FORMAT
@@ -75,9 +76,10 @@ class UnresolvedTable(Strict):
     after: Annotated[int, Field(ge=0)] = 0
     policy: bool = False
     template: str | None = None
+    all_reads: bool = False
 
     def doubt(self) -> Doubt:
-        return Doubt(self.reason, self.starts_with, self.after, self.policy, self.template)
+        return Doubt(self.reason, self.starts_with, self.after, self.policy, self.template, self.all_reads)
 
 
 def _readable_enums(text: str) -> str:
@@ -85,14 +87,27 @@ def _readable_enums(text: str) -> str:
     return text
 
 
+def _known_library(name: str) -> str:
+    return get_library(name).name
+
+
 class ServerTables(Strict):
+    library: Annotated[str, Field(max_length=200), AfterValidator(_known_library)] = DEFAULT_LIBRARY
+    mask_error_details: bool = False
     security: SecurityTable | None = None
     enums: Annotated[str, Field(max_length=limits.SOURCE_BYTES), AfterValidator(_readable_enums)] = ""
     resources: Annotated[list[ResourceTable], Field(max_length=limits.RESOURCES)] = []
 
     def server(self, name: str, folder: Folder) -> ServerSpec:
-        security = (self.security or SecurityTable()).policy()
-        return ServerSpec(tuple(table.spec() for table in self.resources), name, security, self.enums, folder)
+        return ServerSpec(
+            resources=tuple(table.spec() for table in self.resources),
+            name=name,
+            security=(self.security or SecurityTable()).policy(),
+            enums=self.enums,
+            folder=folder,
+            library=self.library,
+            masks_errors=self.mask_error_details,
+        )
 
 
 class WorkspaceFile(ServerTables):

@@ -30,6 +30,8 @@ class Opened(NamedTuple):
     chosen: str = ""
     files: Sequence[Path] = ()
     """The source files to watch."""
+    library: str | None = None
+    """The one that was asked for, in place of the source's own."""
     lineage: Lineage | None = None
     """How the workspace's entries stem from those of `text`."""
 
@@ -77,10 +79,12 @@ def is_file(source: str) -> bool:
     return "{" not in source and "://" not in source and source.lower().endswith((".toml", ".py"))
 
 
-def open_file(path: Path) -> Opened:
+def open_file(path: Path, library: str | None = None) -> Opened:
+    """`library` overrides the one that the file names."""
     if path.suffix.lower() == ".py":
-        return _source(str(path), read_bytes(path, limits.SOURCE_BYTES), path)
-    return _workspace(str(path), read_text(path, limits.WORKSPACE_BYTES), path)
+        return _source(str(path), read_bytes(path, limits.SOURCE_BYTES), path, library)
+    opened = _workspace(str(path), read_text(path, limits.WORKSPACE_BYTES), path)
+    return opened._replace(workspace=opened.workspace.on(library))
 
 
 def open_pasted(pasted: Pasted) -> Opened:
@@ -98,11 +102,11 @@ def _workspace(name: str, text: str, path: Path | None) -> Opened:
     return Opened.from_file(workspace, path, text, Lineage.begun(workspace))
 
 
-def _source(name: str, source: str | bytes, path: Path | None) -> Opened:
+def _source(name: str, source: str | bytes, path: Path | None, library: str | None = None) -> Opened:
     from engine.source import read_source  # Not needed for a template or a workspace.
 
     try:
-        servers, notes, files = read_source(source, path)
+        servers, notes, files = read_source(source, path, library)
     except UnreadablePython as error:
         place = f":{error.line}" if error.line else ""
         hint = (
@@ -111,7 +115,6 @@ def _source(name: str, source: str | bytes, path: Path | None) -> Opened:
             else ""
         )
         raise FileProblem(f"{name}{place}: it cannot be read as Python: {error}{hint}.") from None
-    opened = Opened(
-        Workspace(ServerSpec(folder=ImaginedFolder())), "source", path, "", notes, [*servers.items()], "", files
-    )
+    empty = Workspace(ServerSpec(folder=ImaginedFolder()))
+    opened = Opened(empty, "source", path, notes=notes, servers=[*servers.items()], files=files, library=library)
     return opened.choose(next(iter(servers))) if servers else opened

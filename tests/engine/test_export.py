@@ -119,7 +119,7 @@ def test_exports_are_clean_under_ruff(servers, tmp_path):
 def test_an_exported_server_opens_with_the_same_verdicts(servers, tmp_path):
     for routes, uris in servers:
         source = read_source(export(routes, "server"), tmp_path / "server.py")
-        assert source.notes == []
+        assert [note.code for note in source.notes] == ["library"]
         reopened = Router.from_spec(source.servers["mcp"])
         for before, after in zip(routes.explain_all(uris), reopened.explain_all(uris), strict=True):
             assert (before.outcome, before.template, before.path) == (after.outcome, after.template, after.path)

@@ -18,7 +18,7 @@ HEAD = "from mcp.server.mcpserver import MCPServer, Context, ResourceSecurity\nm
 
 
 def read(text, path=None):
-    return read_source(HEAD + dedent(text), path)
+    return read_source(HEAD + dedent(text), path, "mcp2")
 
 
 def declared(source, server="mcp"):
@@ -87,7 +87,7 @@ async def test_every_form_of_declaration_gives_the_running_servers_verdicts(tmp_
     names = "from enum import IntEnum\nSCHEME = 's'\nDAYS = 'd://{day}'\nclass Size(IntEnum):\n    S = 1\n"
     (tmp_path / "shop_names.py").write_text(names)
     (file := tmp_path / "server.py").write_text(EVERY_FORM.replace("    @staticmethod\n", ""))
-    source = read_source(EVERY_FORM, file)
+    source = read_source(EVERY_FORM, file, "mcp2")
     assert source.notes == []
     assert source.files == [file, tmp_path / "shop_names.py"]
 
@@ -225,7 +225,7 @@ def test_a_server_from_a_package_brings_its_policy(tmp_path):
     (package / "more.py").write_text("from .app import mcp\n@mcp.resource('m://a')\ndef m(): ...")
     text = "from shop.app import mcp\nfrom . import more\nfrom builtins import str\n"
     text += "@mcp.resource('x://{+a}')\ndef f(a: str): ..."
-    source = read_source(text, package / "books.py")
+    source = read_source(text, package / "books.py", "mcp2")
     assert Router.from_spec(source.servers["mcp"]).explain("x://../a").outcome == "served"
     assert [(note.line, note.message) for note in source.notes] == [
         (2, "more.py declares resources too; open it to see those.")
@@ -249,18 +249,6 @@ def test_low_level_templates_are_only_matched():
 
 def test_resource_objects_are_static_resources():
     assert declared(read("mcp.add_resource(TextResource(uri='x://a', text=''))")) == [("x://a", None)]
-
-
-@pytest.mark.parametrize(
-    ("module", "template", "phrase"),
-    [("fastmcp", "x://{p*}", "{name*} is a wildcard there"), ("mcp.server.fastmcp", "x://{p}", "decode twice")],
-)
-def test_another_frameworks_file_says_whose_verdicts_these_are(module, template, phrase):
-    (note,) = read_source(
-        f"from {module} import FastMCP\nm = FastMCP()\n@m.resource('{template}')\ndef f(p): ..."
-    ).notes
-    assert "the verdicts are SDK v2's" in note.message
-    assert phrase in note.message
 
 
 def test_a_root_is_taken_only_from_a_join_that_is_fully_understood(tmp_path):

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import asdict
+from pathlib import Path
 from urllib.parse import quote
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec
@@ -158,13 +159,15 @@ def case_for(routes, uris):
 
     resources = [{"template": each.spec.template, "handler": each.handler_text} for each in routes.resources]
     made = {"resources": resources, "uris": list(uris)}
-    for holder, security in [
-        (made, routes.security),
-        *zip(resources, (r.security for r in routes.spec.resources), strict=True),
-    ]:
+    policies = [routes.security, *(each.security for each in routes.spec.resources)]
+    for holder, security in zip([made, *resources], policies, strict=True):
         if security and routes.library.has_rules:
             holder["security"] = policy(security)
     return made
+
+
+def recorded_file(name):
+    return Path(__file__).parents[1] / "data" / "answers" / f"{name.replace('==', '-')}.jsonl"
 
 
 def ask(oracle, made):

@@ -13,6 +13,7 @@ HERE = Path(__file__).parent
 FOLDER = Path(os.environ.get("ORACLES") or HERE.parents[1] / ".oracles").absolute()
 OLDER = ["fastmcp==4.0.0", "fastmcp==3.0.0", "fastmcp==2.11.3"]
 TESTED = [*LIBRARIES, *OLDER]
+UPGRADES = ["fastmcp==2.13.0", "fastmcp==4.0.6"]
 DAYS = ["2027-01-02", "2026-05-01", "2026-01-20", "2025-12-10", "2025-10-24", "2025-08-30"]
 """Dependencies are taken as they were on the first of these days on which the release imports beside them."""
 ITSELF = {"mcp": ["mcp", "mcp-types"], "fastmcp": ["fastmcp", "fastmcp-slim"]}
@@ -88,5 +89,5 @@ class Oracle:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or TESTED:
+    for name in sys.argv[1:] or TESTED + UPGRADES:
         build(get_library(name).package, get_library(name).release)

@@ -107,7 +107,8 @@ async def replies(server, uris):
         await ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
         await send(method="notifications/initialized")
         for uri in uris:
-            with anyio.fail_after(60):
+            reply = {"error": {"code": None, "message": "no reply"}}
+            with anyio.move_on_after(20):
                 reply = await ask("resources/read", {"uri": uri})
             error = reply.get("error")
             out.append([error["code"], error["message"]] if error else reply["result"]["contents"][0]["text"])

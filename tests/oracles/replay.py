@@ -2,6 +2,7 @@
 
 With no argument, on the newest release of each library that the registries have, against the newest that is modelled.
 With `--older`, on every release that the table of changes covers. Or name libraries, such as fastmcp==4.0.4.
+`--record` rewrites the answers that the tests replay where the real libraries are not installed.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import sys
 
 from engine.libraries.catalogue import LIBRARIES, get_library, release_key
 from tests.oracles import cases
-from tests.oracles.environments import Oracle, build
+from tests.oracles.environments import TESTED, Oracle, build
 
 
 def published(library):
@@ -47,13 +48,27 @@ def replay(name, release, pairs, seed):
     return differing
 
 
+def record(name):
+    library, rng = get_library(name), random.Random(name)
+    build(library.package, library.release)
+    with Oracle.of(name) as oracle:
+        made = [cases.case(rng, name, uris=8) for _ in range(70)]
+        lines = [json.dumps([each, cases.ask(oracle, each)]) + "\n" for each in made]
+    cases.recorded_file(name).write_text("".join(lines))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--older", action="store_true")
+    parser.add_argument("--record", action="store_true")
     parser.add_argument("--pairs", type=int, default=6_000)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
+    if options.record:
+        for name in TESTED:
+            record(name)
+        return
     runs = [(name, get_library(name).release) for name in options.names]
     for library in () if runs else LIBRARIES.values():
         releases = published(library)

@@ -2,7 +2,6 @@
 
 import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
-import { pathToFileURL } from "node:url";
 
 const name = process.argv[2];
 const entry = name.endsWith("/sdk") ? `${name}/server/mcp.js` : name;
@@ -48,6 +47,6 @@ async function replies(server, uris) {
 
 for await (const line of createInterface({ input: process.stdin })) {
   const given = JSON.parse(line);
-  const { server, refused } = given.file ? { ...(await import(pathToFileURL(given.file))), refused: [] } : built(given);
+  const { server, refused } = built(given);
   console.log(JSON.stringify({ refused, replies: await replies(server, given.uris) }));
 }

@@ -125,7 +125,7 @@ async def test_unsaved_work_outlives_switching_servers_and_a_visit_to_the_course
         await user.type("wiki://mine")
         await user.press("f5")
         await user.click_on("A first variable")
-        await user.sees("1/22")
+        await user.sees("1/26")
         await user.command("Leave the course")
         file.write_text(SERVER.replace("page: str", "page: int"))
         await user.is_told("Reloaded")
@@ -214,7 +214,7 @@ def visiting(folder):
 async def test_a_visitor_comes_back_to_the_same_server_place_and_cursor(folder):
     async with visiting(folder) as user:
         await user.press("down", "down")
-        await user.type("a://1\na://22")
+        await user.type("a://1\na://26")
         await user.press("left", "left")
     async with visiting(folder) as user:
         await user.type("x")

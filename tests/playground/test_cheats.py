@@ -37,6 +37,9 @@ SECOND_ANSWERS = {
     "hazard": ["files://all//etc%2F.%2Fpasswd"],
     "safe-join": [("manuals://{+file}", None, None, "./manuals/")],
     "export": ["logs://", ("logs://{d}{?level}", 'f(d: date, level: Literal["debug", "info", "warn"] = "info")')],
+    "fastmcp-wildcard": [("docs://site/{page*}", "f(page: str, ctx: Context)")],
+    "fastmcp-no-rules": [("notes://all/{file}", None, None, "./notes")],
+    "typescript-query": ["FIND://all?q=owl&page=2"],
 }
 # A URI where the server is fixed, and else a template for the first resource.
 WRONG_ANSWERS = {
@@ -58,6 +61,9 @@ WRONG_ANSWERS = {
     "hazard": "files://all//etc/shadow",
     "safe-join": "manuals://old/{+path}",
     "export": "logs://{day}?level={level}",
+    "fastmcp-wildcard": "docs://site/{folder}/{file}",
+    "fastmcp-no-rules": "notes://all/..%2F{name}",
+    "typescript-query": "find://all?page=2&q=owl",
 }
 
 
@@ -90,7 +96,7 @@ def test_a_second_right_answer_passes(exercise):
         second = starting.with_uris(SECOND_ANSWERS[exercise.id])
     else:
         second = with_server(starting, resources=specs(SECOND_ANSWERS[exercise.id]))
-        second = second.with_uris(["manuals://latest/a/b.txt"] if exercise.links else [])
+        second = second.with_uris(["manuals://latest/a/b.txt", "notes://all/%2E%2E%2fsecret"])
     assert (passes(exercise, second), second == solved) == (True, False)
 
 
@@ -147,7 +153,11 @@ def test_a_catch_all_fails(exercise):
 def test_a_refused_resource_beside_the_right_answer_fails(exercise):
     solved = exercise.solved()
     assert passes(exercise, solved)
-    for broken in (ResourceSpec("z://{"), ResourceSpec("z://{a}", "f(b)")):
+    has_signatures = exercise.solution_router.library.registration is not None
+    for broken in (
+        ResourceSpec("z://{a}", "f(b)") if has_signatures else ResourceSpec("z://{"),
+        ResourceSpec("z://{a}{", "f(b)"),
+    ):
         assert not passes(exercise, with_server(solved, resources=(*solved.server.resources, broken)))
 
 

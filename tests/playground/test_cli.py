@@ -178,7 +178,7 @@ def test_export_asks_before_overwriting_and_never_overwrites_its_source(tmp_path
 
 
 def test_check_reports_on_the_template_that_loses(server):
-    result = run("check", server, "--json", "--ignore", "unlisted")
+    result = run("check", server, "--json", "--ignore", "unlisted", "--library", "mcp2")
     lost, refused = records(result)
     assert result.exit_code == 1
     assert (lost["code"], lost["template"], lost["line"], lost["file"]) == (
@@ -194,7 +194,7 @@ def test_check_reports_on_the_template_that_loses(server):
 
 def test_check_walks_folders_and_passes_on_notes(tmp_path):
     (tmp_path / "ok.py").write_text("\n".join(SERVER.split("\n")[:6]))
-    (tmp_path / "pyproject.toml").write_text("[project]")
+    (tmp_path / "pyproject.toml").write_text('[project]\ndependencies = ["mcp==2.4.1"]')
     (tmp_path / "legacy.py").write_text("print 'unrelated'")
     (tmp_path / ".venv").mkdir()
     (tmp_path / ".venv" / "server.py").write_text(SERVER)

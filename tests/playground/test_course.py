@@ -87,7 +87,10 @@ async def test_the_whole_course_is_solved_through_the_ui():
         await user.sees(f"{len(EXERCISES)} of {len(EXERCISES)} solved")
 
 
-@pytest.mark.parametrize("exercise", COURSE.exercises, ids=EXERCISES)
+ON_THE_SDK = {name: each for name, each in EXERCISES.items() if each.starter.library == "mcp2"}
+
+
+@pytest.mark.parametrize("exercise", ON_THE_SDK.values(), ids=ON_THE_SDK)
 async def test_the_sdk_confirms_each_solution_and_each_prediction(exercise, tmp_path):
     for link, target in exercise.links.items():
         (tmp_path / link).parent.mkdir()
@@ -104,7 +107,7 @@ async def test_hints_come_one_at_a_time_then_the_solution_and_a_reset():
     async with running(size=(80, 24)) as user:
         await user.press("!", "f5")
         await user.click_on("Literals between variables")
-        await user.sees("2/22")
+        await user.sees("2/26")
         await user.press("ctrl+g")
         await user.sees("Hint 1 of 2", "#lesson")
         assert "Hint 2" not in user.pane("#lesson")
@@ -182,7 +185,7 @@ async def go_to(user, name):
 async def solved_count(expected):
     async with running(in_course=True) as user:
         await user.press("f5")
-        await user.sees(f": {expected} of 22 solved")
+        await user.sees(f": {expected} of 26 solved")
 
 
 @pytest.mark.parametrize(

@@ -123,15 +123,15 @@ async def test_each_row_of_open(folder):
 
 async def test_each_row_of_lessons():
     async with running(in_course=True, size=(120, 40)) as user:
-        for number in range(22, 0, -1):
+        for number in range(26, 0, -1):
             await click_row(user, await opened(user, "solved", "f5"), 1 + number)
-            await user.sees(f"{number}/22")
+            await user.sees(f"{number}/26")
         await user.type("!")
         await click_row(user, await opened(user, "solved", "f5"), 1)
         assert user.pane("#template") == "books://978"
         for answer, template in (("Cancel", "books://978!"), ("Forget them", "books://978")):
             await user.retype("#template", "books://978!")
-            await click_row(user, await opened(user, "solved", "f5"), 24)
+            await click_row(user, await opened(user, "solved", "f5"), 28)
             await user.click_on(answer)
             await closed(user)
             assert user.pane("#template") == template

@@ -123,7 +123,7 @@ async def test_a_room_that_is_killed_comes_back_with_its_link_and_everyones_work
                 await three.send("f5")
                 await three.sees("A first variable")
                 await three.send("\r")
-                await three.sees("1/22")
+                await three.sees("1/26")
                 await three.send("\x7f\x7f\x7f{n}")
                 await three.sees("Solved")
                 for tab, text in ((one, "/ada"), (two, "/bob")):
@@ -193,7 +193,7 @@ async def test_no_action_of_the_served_app_reaches_the_host(tmp_path):
             await visitor.send("\x1b")
             await asyncio.sleep(0.3)
             await visitor.send("f1")
-            await visitor.sees("Operators")
+            await visitor.sees("Expressions")
             assert b"Lessons" in visitor.output and b"Export" in visitor.output
             assert b"host-secret" not in visitor.output
         log = served.stop()

@@ -1,11 +1,11 @@
-"""The four forms of export, with a preview, copy and save."""
+"""The forms of export, with a preview, copy and save."""
 
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from typing import ClassVar
 
-from pygments.lexers.python import PythonLexer
+from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, String, is_token_subtype
 from textual import work
 from textual.app import ComposeResult
@@ -14,7 +14,7 @@ from textual.widgets import Tab, Tabs
 
 from engine import Router
 from engine.analysis.server_lint import unguarded_paths
-from engine.export import FORMS, ExportError, export
+from engine.export import FORMS, ExportError, export, forms_of
 from engine.model.folder import DiskFolder
 from engine.render.text import Row
 from engine.wording import clip
@@ -37,10 +37,10 @@ _ROLES = (
 )
 
 
-def _highlighted(code: str) -> list[Row]:
+def _highlighted(code: str, language: str) -> list[Row]:
     lines = code.split("\n")
     rows = [Row([], [])]
-    for kind, text in PythonLexer().get_tokens("\n".join(lines[:_PREVIEW_LINES])):
+    for kind, text in get_lexer_by_name(language).get_tokens("\n".join(lines[:_PREVIEW_LINES])):
         role = next((role for family, role in _ROLES if is_token_subtype(kind, family)), "")
         first, *others = text.split("\n")
         rows[-1].body.append((first, role))
@@ -65,7 +65,7 @@ class ExportDialog(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "step(-1)", priority=True),
         Binding("right,tab", "step(1)", priority=True),
-        *(Binding(str(number), f"show('{form}')") for number, form in enumerate(FORMS, 1)),
+        *(Binding(str(index + 1), f"show({index})") for index in range(len(FORMS))),
         Binding("c,ctrl+c", "copy"),
         Binding("s,ctrl+s", "save"),
         Binding("f2", "close"),
@@ -77,15 +77,23 @@ class ExportDialog(Dialog[None]):
         super().__init__(classes="tall")
         self._files, self._on_seen, self._copy = files, on_seen, copy
         self._router, self._uris = session.router, [uri for uri in session.workspace.uris if uri]
-        self._tabs = Tabs(*(Tab(f"{n} {form.title}", id=name) for n, (name, form) in enumerate(FORMS.items(), 1)))
+        self._forms = forms_of(self._router.library)
+        self._tabs = Tabs(*(Tab(f"{n} {form.title}", id=name) for n, (name, form) in enumerate(self._forms.items(), 1)))
         self._preview = RowsView(id="code")
         self._code = ""
 
     def compose(self) -> ComposeResult:
-        yield self.frame("Export", "← → form", self._tabs, self._preview, buttons(copy="c Copy", save="s Save"))
+        yield self.frame(
+            f"Export for {self._router.library.title}",
+            "← → form",
+            self._tabs,
+            self._preview,
+            buttons(copy="c Copy", save="s Save"),
+        )
 
-    def action_show(self, form: str) -> None:
-        self._tabs.active = form
+    def action_show(self, index: int) -> None:
+        if index < len(self._forms):
+            self._tabs.active = list(self._forms)[index]
 
     def action_step(self, by: int) -> None:
         (self._tabs.action_next_tab if by > 0 else self._tabs.action_previous_tab)()
@@ -101,7 +109,7 @@ class ExportDialog(Dialog[None]):
             self._code = ""
             self._preview.show([Row([], [(f"Nothing to export. {error}", "bad")])])
             return
-        self._preview.show([*_warnings(self._router), *_highlighted(self._code)])
+        self._preview.show([*_warnings(self._router), *_highlighted(self._code, self._router.library.language)])
         self._preview.scroll_home(animate=False)
         self._on_seen(form)
 
@@ -114,4 +122,4 @@ class ExportDialog(Dialog[None]):
     async def action_save(self) -> None:
         if self._code:
             form = self._tabs.active
-            await self._files.save_export(FORMS[form].file_name, partial(self._written, form))
+            await self._files.save_export(self._forms[form].file_name, partial(self._written, form))

@@ -6,13 +6,14 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from engine import UriTemplate
+from engine.libraries.library import Library
 from engine.model.codes import HAZARDS
 from engine.model.policy import RULES
 from engine.render.template import template_line
-from engine.render.text import Line, Row
+from engine.render.text import Row
+from engine.render.traits import TRAITS, spellings
 from engine.render.verdict import LOOKS
-from engine.template.operators import OPERATORS
+from engine.security.hazards import is_possible
 from playground.app.actions import Action
 from playground.app.dialogs.simple import Dialog
 from playground.app.panes.text import RowsView
@@ -23,43 +24,46 @@ def _section(title: str, text: str) -> Iterator[Row]:
 
 
 def _item(term: str, role: str, *meaning: tuple[str, str]) -> Row:
-    return Row([(f"  {term:<16}", role)], list(meaning))
+    return Row([(f"  {term:<19}", role)], list(meaning))
 
 
-def _example(text: str, uri: str) -> Line:
-    template = UriTemplate.parse(text)
-    return [*template_line(template.tree), (f"  {uri}  →  {template.match(uri)}", "dim")]
+def _expressions(library: Library) -> Iterator[Row]:
+    yield from _section("Expressions", f"These work on {library.subject}. A value ends at one of its stop characters.")
+    for trace, meaning, stops in spellings(library):
+        assert trace.resource is not None
+        tree = trace.resource.tree
+        yield _item(
+            str(tree.variables[-1]), "var0 bold", (f"{meaning}; stops at {' '.join(stops)}" if stops else meaning, "")
+        )
+        yield _item("", "", *template_line(tree), (f"  {trace.uri}  →  {trace.values}", "dim"))
 
 
-def help_rows(actions: Sequence[Action]) -> Iterator[Row]:
-    yield Row([], [("Edit a template, its handler and some URIs. Every verdict is what the MCP Python SDK does.", "")])
-    yield from _section(
-        "Operators", "A value ends at one of its stop characters. Each is decoded once, after matching."
-    )
-    for operator in OPERATORS.values():
-        stops = f"; stops at {' '.join(operator.stops)}" if operator.stops else ""
-        star = f"; {{{operator.symbol}a*}} gives a list" if operator.explodes else ""
-        yield _item(f"{{{operator.symbol}a}}", "var0 bold", (operator.summary + stops + star, ""))
-        yield _item("", "", *_example(*operator.example))
-    yield from _section(
-        "Matching",
-        "A static URI wins; then the first template that matches decides, even if its read then fails. Only a final "
-        "{?query} is optional, so its parameters need defaults. One variable at most may span segments, and two "
-        "variables need a literal between them.",
-    )
+def _rules(library: Library) -> Iterator[Row]:
+    if not library.has_rules:
+        yield from _section("Security rules", f"{library.says} has none: every value reaches the handler.")
+        return
     yield from _section(
         "Security rules", "They see each decoded value. A resource's own policy replaces the server's whole."
     )
     for rule in RULES.values():
         yield _item(rule.title, "bad", (f"{rule.fires} {rule.reason}", ""), (f"; {rule.passes} passes", "dim"))
+
+
+def help_rows(actions: Sequence[Action], library: Library) -> Iterator[Row]:
+    yield Row([], [(f"Edit a template, its handler and some URIs. Every verdict is what {library.subject} does.", "")])
+    yield from _expressions(library)
     yield from _section(
-        "Hazards", "The rules are only a pre-filter. These pass it, as does a symlink; safe_join is the boundary."
+        f"Matching on {library.title}",
+        "A static URI wins; then the first template that matches decides, even if its read then fails.",
     )
+    for title, trait in TRAITS.items():
+        yield _item(title, "bold", (trait(library), ""))
+    yield from _rules(library)
+    yield from _section("Hazards", "These can reach a handler, as can a symlink; safe_join is the boundary.")
     for hazard in HAZARDS:
-        yield Row([("  · ", "warn")], [(hazard.summary, ""), (f"  {hazard.example[2]}", "dim")])
-    yield from _section(
-        "Verdicts", "A client sees -32602 for a miss and a rejection alike, and -32603 for invalid and escaped."
-    )
+        if is_possible(hazard.id, has_rules=library.has_rules, decoded=library.decodes):
+            yield Row([("  · ", "warn")], [(hazard.summary, ""), (f"  {hazard.example[2]}", "dim")])
+    yield from _section("Verdicts", "A client cannot tell a miss from a rejection, nor invalid from escaped.")
     for look in LOOKS.values():
         yield _item(f"{look.glyph} {look.words}", look.role, (look.meaning, ""))
     yield from _section(
@@ -75,10 +79,10 @@ def help_rows(actions: Sequence[Action]) -> Iterator[Row]:
 class HelpDialog(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f1,q", "close")]
 
-    def __init__(self, actions: Sequence[Action]) -> None:
+    def __init__(self, actions: Sequence[Action], library: Library) -> None:
         super().__init__(classes="tall")
         self._view = RowsView()
-        self._view.show(list(help_rows(actions)))
+        self._view.show(list(help_rows(actions, library)))
 
     def compose(self) -> ComposeResult:
         yield self.frame("Help", "↑ ↓ scroll", self._view)

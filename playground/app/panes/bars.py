@@ -67,9 +67,19 @@ class Header(Bar):
         elif session.server.resources is BOOKSHOP.server.resources:
             notes.append("an example; ^E starts empty")
         left = [(clip(session.server.name, 60), "bold"), ("".join(f" · {note}" for note in notes if note), "dim")]
-        if width_of(left + right) > width:
-            left = [(clip(session.server.name, max(width - width_of(right), 2)), "bold")]
-        return [*left, (" " * (width - width_of(left + right)), ""), *right]
+        chip = [(self._chip, "on-warn bold" if session.router.library.doubt else "on-var0 bold"), (" ", "")]
+        if width_of(chip + left + right) > width:
+            left = [(clip(session.server.name, max(width - width_of(chip + right), 2)), "bold")]
+        return [*chip, *left, (" " * (width - width_of(chip + left + right)), ""), *right]
+
+    @property
+    def _chip(self) -> str:
+        key = "" if self._session.mode == "course" else "F6 "
+        return f" {key}{clip(self._session.router.library.title, 30)} "
+
+    async def on_click(self, event: events.Click) -> None:
+        if event.x < self.gutter.left + len(self._chip):
+            await self.screen.run_action("key('library')")
 
 
 class KeyBar(Bar):

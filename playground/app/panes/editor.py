@@ -7,6 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
+from engine import ResourceSpec
+from engine.libraries.library import Library
 from engine.model.diagnostic import Diagnostic
 from engine.render.template import diagnostic_row, fault_marks, handler_marks, template_line, template_marks
 from engine.render.text import Row
@@ -20,6 +22,12 @@ _MOST_PROBLEMS = 20
 _HEIGHT, _MOST_EXTRA_LINES = 6, 3
 _FIELD_MARGIN, _TEXT_MARGIN = 15, 4
 """What the border, the labels and the padding take of the pane's width."""
+
+
+def _placeholder(spec: ResourceSpec, library: Library) -> str:
+    if library.registration is None:
+        return "none: the callback gets the matched text"
+    return "not known; type one to see conversions" if spec.lowlevel else "left empty, one is derived"
 
 
 class ResourceField(Field):
@@ -81,23 +89,25 @@ class Editor(Vertical):
         marks = template_marks(resource.tree) if resource else []
         self.template.show(spec.template, marks + fault_marks(diagnostics, "template"))
         being_retyped = self.handler.has_focus and not self.handler.value.strip() and spec.handler is None
-        self.handler.placeholder = (
-            "not known; type one to see conversions" if spec.lowlevel else "left empty, one is derived"
-        )
+        library = session.router.library
+        self.handler.placeholder = _placeholder(spec, library)
         if not being_retyped:
-            text = resource.handler_text if resource and not spec.lowlevel else ""
+            text = resource.handler_text if resource and resource.takes_handler else ""
             self.handler.show(text, (handler_marks(resource) if resource else []) + fault_marks(diagnostics, "handler"))
 
         rows = [diagnostic_row(diagnostic) for diagnostic in diagnostics[:_MOST_PROBLEMS]]
         if not spec.template:
             rows = [Row([], [("Type a template, or paste a server's source.", "dim")])]
+        elif library.doubt:
+            rows = [Row([("? ", "warn")], [(f"Nothing is checked: {library.doubt}. F6 picks a library.", "warn")])]
         elif not rows:
-            rows = [Row([("✓ ", "good")], [("The SDK accepts this resource.", "dim")])]
+            rows = [Row([("✓ ", "good")], [(f"{library.says} accepts this resource.", "dim")])]
         extra_lines = 0
         if resource and len(spec.template) > width - _FIELD_MARGIN:  # The field scrolls, so here it is whole.
             extra_lines = min(len(spec.template) // max(width - _TEXT_MARGIN, 1) + 1, _MOST_EXTRA_LINES)
             rows.insert(0, Row([], template_line(resource.tree, extra_lines * (width - _TEXT_MARGIN) - 1)))
         self._problems.show(rows)
+        self.handler.disabled = library.registration is None
         self.styles.height = _HEIGHT + extra_lines
         more = f"F10 lists all {len(diagnostics)}" if len(diagnostics) > 1 else ""
         if more != (self.border_subtitle or ""):

@@ -36,16 +36,21 @@ class SecurityPane(RowList):
     def show(self) -> None:
         session, spec = self._session, self._session.spec
         this_one = f"resource {session.position + 1}"
-        self._entries = [f"Rules of {this_one if spec.security else 'the whole server'}"]
-        self._entries += [*self._rules(), *self._exemptions()]
+        library = session.router.library
+        if library.has_rules:
+            self._entries = [f"Rules of {this_one if spec.security else 'the whole server'}"]
+            self._entries += [*self._rules(), *self._exemptions()]
+        else:
+            self._entries = [f"{library.title} has no rules:", "every value reaches the handler."]
         if session.resource:
+            self._entries.append(f"Only for {this_one}")
             own = spec._replace(security=None if spec.security else session.policy)
+            if library.has_rules:
+                self._entries.append(
+                    Switch(bool(spec.security), [("rules of its own", "")], partial(session.set_resource, own))
+                )
             root = ("a root…", "dim") if spec.root is None else (spec.root, "bold")
-            self._entries += [
-                f"Only for {this_one}",
-                Switch(bool(spec.security), [("rules of its own", "")], partial(session.set_resource, own)),
-                Switch(spec.root is not None, [("safe_join onto ", ""), root], self._ask_for_root),
-            ]
+            self._entries.append(Switch(spec.root is not None, [("safe_join onto ", ""), root], self._ask_for_root))
         self.styles.height = self.wanted_height
         self.move_to(self.cursor)
 
@@ -80,9 +85,11 @@ class SecurityPane(RowList):
 
     def move_to(self, index: int) -> None:
         """Go to a switch, passing over a heading."""
-        index = min(index, len(self._entries) - 1)
-        if isinstance(self._entries[index], str):
-            index += -1 if 0 < index < self.cursor else 1
+        switches = [at for at, entry in enumerate(self._entries) if isinstance(entry, Switch)] or [0]
+        if index < self.cursor:
+            index = max((at for at in switches if at <= index), default=switches[0])
+        else:
+            index = min((at for at in switches if at >= index), default=switches[-1])
         self.show_rows(range(len(self._entries)), index)
 
     def action_activate(self) -> None:

@@ -4,20 +4,24 @@ from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len
 from textual import events
+from textual.content import Content
 from textual.geometry import Size
 from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult, Location, Selection
 
 from engine import Trace
+from engine.libraries.catalogue import LIBRARIES
 from engine.render.text import Line, Mark, Row, paint, visible
 from engine.render.verdict import LOOKS, uri_marks, verdict_line
 from playground.app.keys import word_around
+from playground.app.panes.columns import band_line, column_width, heading_line
 from playground.app.panes.rows import LinePainter
 from playground.app.session import Session
-from playground.app.styling import strips_of, style_of, width_of
+from playground.app.styling import rich_text, strips_of, style_of, width_of
 from playground.workspace.pasted import Pasted, classify
 
+_TITLE = "URIs, one a line"
 _GUTTER, _CRAMPED = 3, 60
 # A URI from a file may hold characters at which TextArea would split it; Unicode's noncharacters stand in for them.
 _BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
@@ -37,7 +41,8 @@ class UriList(TextArea, LinePainter):
         """Where the visible part of the cursor's line starts."""
         super().__init__(id="uris", classes="pane", soft_wrap=False, max_checkpoints=1)
         self.cursor_blink = self.match_cursor_bracket = False
-        self.border_title = "URIs, one a line"
+        self.border_title = _TITLE
+        self._heading: Line = []
 
     def show(self) -> None:
         session = self._session
@@ -150,22 +155,38 @@ class UriList(TextArea, LinePainter):
         room = max(size.width - _GUTTER, 2)
         longest = max(map(len, uris), default=0)
         column = min(longest + 2, room * 3 // 4) if room < _CRAMPED else min(longest // 4 * 4 + 6, room * 3 // 5)
+        cell = column_width(room, longest) if self._session.comparing else 0
+        if cell:
+            column = max(room - cell * len(LIBRARIES), 4)
+        self._show_heading(column, cell)
         base, dark = self.rich_style, self.dark
         current = base + style_of("current", dark)
         strips = []
         for row, uri in enumerate(uris, top):
             selected = row == self._session.row
-            line = self._line(row, uri, room, column)
+            line = self._line(row, uri, room, column, cell)
             strips += strips_of(line, size.width, current if selected else base, dark, wrap=False)
         return strips
 
-    def _line(self, row: int, uri: str, room: int, column: int) -> Row:
+    def _show_heading(self, column: int, cell: int) -> None:
+        """In Compare, the top border names the columns."""
+        heading: Line = []
+        if cell:
+            names = heading_line(self._session.comparer, cell)
+            heading = [("URIs ", ""), ("─" * (column - 5), "dim"), (" ", ""), *names]
+        if heading != self._heading:
+            self._heading = heading
+            title = rich_text(heading or [(_TITLE, "")], self.dark)
+            title.rstrip()
+            self.border_title = Content.from_rich_text(title)
+
+    def _line(self, row: int, uri: str, room: int, column: int, cell: int) -> Row:
         trace = self._session.trace(uri)
         editing = self.has_focus and row == self.cursor_location[0]
         marks = (uri_marks(trace) if trace else []) + self._selection_marks(row, uri)
         start, space = 0, max(column - 2, 1)
         if editing:
-            cursor, space = self.cursor_location[1], room - 1
+            cursor, space = self.cursor_location[1], space if cell else room - 1
             marks.append(((cursor, cursor + 1), "cursor"))
             start = max(min(self._window, cursor), cursor - space + 1) if len(uri) >= space else 0
             while cell_len(visible(uri[start:cursor])) >= space > 0:
@@ -177,6 +198,8 @@ class UriList(TextArea, LinePainter):
         text.append((" " * max(column - width_of(text), 1), ""))
         glyph, _, role, _ = LOOKS[trace.outcome] if trace else (" ", "", "", "")
         lead = [("▸" if row == self._session.row else " ", "bold"), (glyph + " ", f"{role} bold")]
+        if cell and trace:
+            return Row(lead, text + band_line(self._session.comparer.compare(uri), cell))
         return Row(lead, text + self._verdict(uri, trace, editing, room < _CRAMPED))
 
     def _selection_marks(self, row: int, uri: str) -> list[Mark]:
