@@ -7,13 +7,16 @@ import sys
 
 import engine
 import playground
-from benchmarks import app, command_line, extremes, library, room
+from benchmarks import app, command_line, extremes, libraries, library, room
 
 PARTS = (
     library.matching,
     library.reading,
+    library.first_reads,
+    libraries.verdicts,
     app.starting,
     app.typing,
+    app.comparing,
     command_line.one_match,
     command_line.streaming,
     command_line.checking,

@@ -19,7 +19,7 @@ from playground.workspace.saving import to_toml
 
 BARE = (sys.executable, str(Path(__file__).with_name("bare_app.py")))
 _KEYS = 60
-_BACKSPACE, _DOWN = "\x7f", "\x1b[B"
+_BACKSPACE, _DOWN, _COMPARE = "\x7f", "\x1b[B", "\x1b[18~"
 
 
 @contextmanager
@@ -70,3 +70,12 @@ def typing() -> Iterator[Row]:
             for field, prelude, after in (("template", "", "to end with"), ("URI", _DOWN * 2, "valid integer")):
                 ours = _latency([PLAYGROUND, str(file)], "get_0(id=7)", after, prelude)
                 yield at_most(f"key in the {field} to verdict, {size}", ours, bare, times)
+
+
+def comparing() -> Iterator[Row]:
+    bare = _latency(BARE, "length 0.", "length 1.")
+    uris = [f"shop://kind/{value}" for value in ("7", "a%20b", "Zürich", "a,b", "..%2Fetc", *range(15))]
+    for field, prelude in (("template", _COMPARE), ("URI", _COMPARE + _DOWN * 2)):
+        before, after = "get(id='7')", "to end with" if field == "template" else "get(id='7x')"
+        ours = _latency([PLAYGROUND, "shop://kind/{id}", *uris, "--handler", "get(id: str)"], before, after, prelude)
+        yield at_most(f"key in the {field} in Compare, 20 URIs", ours, bare, 0.5)

@@ -7,7 +7,8 @@ from benchmarks.row import Row, duration
 from engine import ResourceSpec, Router, ServerSpec, limits
 from engine.analysis.check import check_server
 from engine.analysis.diagnostic_fixes import fixes_of
-from engine.render.report import report
+from engine.libraries import LIBRARIES
+from engine.render.json_report import report
 from engine.render.trace import trace_rows
 
 Case = tuple[list[ResourceSpec], str]
@@ -37,6 +38,8 @@ def cases(share: int) -> dict[str, Case]:
         "query keys": ([ResourceSpec(f"x://{{?{','.join(names)}}}")], filled("?w1=&v1&")),
         "integers": ([items._replace(handler="f(p: list[int])")], filled("x/")),
         "a deep path under a root": ([wide._replace(root="root")], filled("a/")),
+        "wildcards": ([ResourceSpec(joined("/").template.replace("}", "*}") + "!")], filled("a/")),
+        "adjacent variables": ([joined("")], filled("a", "/")),
         "open braces": ([ResourceSpec("x://" + "{" * len(repeated))], filled("{a")),
         "bad names": ([ResourceSpec(joined("/").template.replace("v", "-"))], filled("/")),
         "all overlapping": ([ResourceSpec(f"x://{{a}}-k{n}-{{b}}") for n in range(1_000 // share)], filled("-k")),
@@ -47,17 +50,20 @@ def _seconds(work: Callable[[], object]) -> float:
     return min(timeit.repeat(work, number=1, repeat=3))
 
 
-def measure(case: Case) -> tuple[float, float, float]:
+def measure(case: Case, library: str) -> tuple[float, float, float]:
     """Time the verdict with its trace, the read's fixes, and all diagnostics with theirs."""
-    router = Router.from_spec(ServerSpec(tuple(case[0])))
+    router = Router.from_spec(ServerSpec(tuple(case[0]), library=library))
     verdict = _seconds(lambda: trace_rows(router.explain(case[1])))
     fixes = _seconds(lambda: report(router.explain(case[1])))
     return verdict, fixes, _seconds(lambda: [fixes_of(router, each) for each in check_server(router)])
 
 
 def extremes() -> Iterator[Row]:
-    measure(([ResourceSpec("x://{a}")], "x://warm-up"))
-    small, full = ({name: measure(case) for name, case in cases(share).items()} for share in (4, 1))
+    measure(([ResourceSpec("x://{a}")], "x://warm-up"), "mcp1")
+    small, full = (
+        {f"{name} on {each}": measure(case, each) for name, case in cases(share).items() for each in LIBRARIES}
+        for share in (4, 1)
+    )
     for part, work in enumerate(("a verdict and its trace", "a read's fixes", "diagnostics with their fixes")):
         worst = max(full, key=lambda name: full[name][part])
         growth = full[worst][part] / small[worst][part]

@@ -78,20 +78,35 @@ async def _per_read(read: Callable[[str], Awaitable[Any]], uris: list[str]) -> f
     return (time.perf_counter() - start) / len(uris)
 
 
-def reading() -> Iterator[Row]:
-    async def handler(id: int) -> str:
-        return "text"
+async def _handler(id: int) -> str:
+    return "text"
 
+
+def _registered(templates: list[str]) -> tuple[Router, MCPServer]:
+    router, server = Router(), MCPServer("baseline", log_level=None)
+    for template in templates:
+        router.resource(template)(_handler)
+        server.resource(template)(_handler)
+    return router, server
+
+
+def reading() -> Iterator[Row]:
     rng = random.Random(2)
     for label, (count, layout, times) in LAYOUTS.items():
-        router, server = Router(), MCPServer("baseline", log_level=None)
-        templates = [layout.format(number) for number in range(count)]
-        for template in templates:
-            router.resource(template)(handler)
-            server.resource(template)(handler)
+        router, server = _registered(templates := [layout.format(number) for number in range(count)])
         uris = [rng.choice(templates).format(id=rng.randrange(10**6)) for _ in range(10_000)]
         rounds = [
             [asyncio.run(_per_read(read, uris)) for read in (router.read, server.read_resource)] for _ in range(3)
         ]
         ours, theirs = (min(times) for times in zip(*rounds, strict=True))
         yield faster(f"`router.read`, {label}", ours, theirs, times)
+
+
+def first_reads() -> Iterator[Row]:
+    """Here the router pays for the compiling that the SDK has done at registration."""
+    router, server = _registered(templates := [f"first{number}://items/{{id}}" for number in range(1_000)])
+    uris = [template.format(id=7) for template in random.Random(6).sample(templates, len(templates))]
+    ours, theirs = (asyncio.run(_per_read(read, uris)) for read in (router.read, server.read_resource))
+    yield faster("`router.read`, the first of each of 1,000 templates", ours, theirs, 1)._replace(
+        target="none", met=True
+    )

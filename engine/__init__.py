@@ -1,4 +1,4 @@
-"""Predicts, and explains, what the MCP Python SDK does with a resource URI."""
+"""Predicts, and explains, what an MCP server's library does with a resource URI."""
 
 from engine.api.router import ReadError, Router
 from engine.api.template import InvalidUriTemplate, UriTemplate

@@ -13,11 +13,28 @@ from typing import NamedTuple
 import resvg_py
 from playwright.sync_api import sync_playwright
 
+from engine import ResourceSpec, ServerSpec
 from playground.app.app import Playground
 from playground.app.start import Start
-from playground.workspace.sources import open_file
+from playground.workspace.model import Workspace
+from playground.workspace.sources import Opened, open_file
 
 HERE = Path(__file__).resolve().parent
+ATLAS = Workspace(
+    ServerSpec(
+        (
+            ResourceSpec("cities://{name}", "city(name: str)"),
+            ResourceSpec("orders://{id}", "order(id: int)"),
+            ResourceSpec("docs://site/{path*}", "page(path: str)"),
+        ),
+        "Atlas",
+        library="fastmcp3",
+    ),
+    (
+        *(f"cities://{name}" for name in ("Oslo", "New%20York", "Zürich", "Paris,Texas", "..%2Fetc", "San José")),
+        *("cities://Oslo?lang=no", "Cities://Oslo", "orders://42", "orders://abc", "docs://site/a/b.md"),
+    ),
+)
 
 
 class Shot(NamedTuple):
@@ -37,6 +54,7 @@ def shots() -> list[Shot]:
         Shot("small", rejected, (80, 24)),
         Shot("light", ("down",) * 8, light=True),
         Shot("debugging", start=Start(debugging)),
+        Shot("compare", ("f7", *("down",) * 6), start=Start(Opened(ATLAS))),
         Shot("export", ("f2", "2")),
         Shot("build", (*rejected, "f3", *"setup", "tab", *"tar.gz"), (100, 30)),
         Shot("help", ("f1",)),

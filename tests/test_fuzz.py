@@ -10,7 +10,7 @@ from engine.analysis.check import check_server, check_uri
 from engine.analysis.diagnostic_fixes import fixes_of
 from engine.export import FORMS, ExportError, export
 from engine.model.codes import CODES
-from engine.render.report import report
+from engine.render.json_report import report
 from engine.render.template import tree_rows
 from engine.render.text import plain
 from engine.render.trace import fix_rows, trace_rows

@@ -5,6 +5,7 @@ import inspect
 import re
 import typing
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -75,6 +76,20 @@ def read_signature(text: str, enums: str = "") -> Handler:
 
 def _is_pass(function: ast.FunctionDef) -> bool:
     return isinstance(function.body[0], ast.Pass)
+
+
+def signature_in(text: str) -> str | None:
+    """Find the signature in a text that is one, or that is a single function with no `@resource` on it."""
+    with suppress(InvalidSignature):
+        read_signature(text)
+        return text
+    with suppress(UnreadablePython):
+        match parse_python(text).body if len(text) <= limits.SIGNATURE_LENGTH and ".resource" not in text else []:
+            case [ast.FunctionDef() as function]:
+                return f"{function.name}({ast.unparse(function.args)})"
+            case [ast.AsyncFunctionDef() as function]:
+                return f"async {function.name}({ast.unparse(function.args)})"
+    return None
 
 
 def arguments_of(node: ast.arguments) -> Iterator[tuple[ast.arg, Kind, ast.expr | None]]:

@@ -82,9 +82,10 @@ class ServerSpec(NamedTuple):
 
     def _shifted(self, start: int, by: int) -> "ServerSpec":
         """Keep each doubt at its place among the resources."""
-        return self._replace(
-            doubts=tuple(d._replace(position=d.position + by * (d.position >= start)) for d in self.doubts)
+        doubts = (
+            each._replace(position=each.position + by) if each.position >= start else each for each in self.doubts
         )
+        return self._replace(doubts=tuple(doubts))
 
     def moved(self, index: int, to: int) -> "ServerSpec":
         return self.without(index).inserted(to, self.resources[index])

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from engine.model.problems import Span
 
-Piece = tuple[str, str]
+Styled = tuple[str, str]
 """Text and its roles, separated by spaces: dim, bold, good, warn, bad, mark (underlined), var0 to var5,
 or a background such as on-good."""
-Line = list[Piece]
+Line = list[Styled]
 Mark = tuple[Span, str]
 
 VARIABLE_COLOURS = 6

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from engine.libraries.library import Library
+from engine.model.codes import HAZARDS, Code
 from engine.model.spec import ResourceSpec, ServerSpec
 from engine.routing.router import Router
 from engine.routing.trace import Trace
+from engine.security.hazards import is_possible
 from engine.template.operators import OPERATORS
 
 _OTHER_SPELLINGS = (
@@ -45,6 +47,10 @@ TRAITS: dict[str, Callable[[Library], str]] = {
     "Code of a miss": lambda library: str(library.replies.not_found.code),
     "Code of a failure": lambda library: str(library.replies.failed.code),
 }
+
+
+def hazards_of(library: Library) -> list[Code]:
+    return [each for each in HAZARDS if is_possible(each.id, has_rules=library.has_rules, decoded=library.decodes)]
 
 
 class Spelling(NamedTuple):

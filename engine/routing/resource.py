@@ -73,7 +73,7 @@ class Resource:
             found += [library.parses_statics(text)] if library.parses_statics else []
         return found
 
-    @property
+    @cached_property
     def root(self) -> str | None:
         """The root that is in force: one without a path variable to join onto it is not."""
         return self.spec.root if self.tree.path_slots else None

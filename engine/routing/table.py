@@ -59,7 +59,7 @@ class Table:
         return LiteralIndex([self._resources[position].snippets for position in self.templates])
 
     def _candidates(self, uri: str) -> Iterable[int]:
-        if len(uri) > (self._library.longest_uri or len(uri)):
+        if (longest := self._library.longest_uri) and len(uri) > longest:
             return []
         self._lookups += 1
         if len(self.templates) <= _FEW or self._lookups < _INDEX_AFTER:
@@ -73,15 +73,17 @@ class Table:
         """
         if uri in self.statics:
             return self.statics[uri], {}
-        for position in self._faulty if self._library.tries_every_template else ():
-            self._resources[position].pattern.match(uri)
+        if self._library.tries_every_template:
+            for position in self._faulty:
+                self._resources[position].pattern.match(uri)
         encoded = self.encoded_statics.get(uri)
         for position in self._candidates(uri):
             resource = self._resources[position]
-            values = resource.pattern.match(uri)
-            if values == {}:
+            if (values := resource.pattern.match(uri)) is None:
+                continue
+            if not values:
                 self._doubt_an_empty_match()
-            if values is not None and (encoded is None or not resource.needs_encoding):
+            if encoded is None or not resource.needs_encoding:
                 return position, values
         return None if encoded is None else (encoded, {})
 
@@ -89,8 +91,9 @@ class Table:
         library = self._library
         if library.needs_a_value:
             raise CannotTell(f"{library.subject} overlooks a match that gives no value")
-        if library.registration and self.first_breaker is not None:
-            raise CannotTell(f"after a match that gives no value, resource {self.first_breaker + 1} may fail the read")
+        for position in self._faulty if library.registration else ():
+            if self._resources[position].faults[0].effect != "never-matches":
+                raise CannotTell(f"after a match that gives no value, resource {position + 1} may fail the read")
 
     def matching(self, uri: str) -> list[int]:
         """List every resource that the URI would match by itself."""

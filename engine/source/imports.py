@@ -43,4 +43,4 @@ class Imports:
                 scope.names.update({n: b for n, b in (sibling.names if sibling else {}).items() if n[0] != "_"})
             else:
                 found = (sibling and sibling.names.get(alias.name)) or self._sibling(full, level, line)
-                scope.names[alias.asname or alias.name] = found or dotted("package." * bool(level) + full)
+                scope.names[alias.asname or alias.name] = found or dotted(f"package.{full}" if level else full)

@@ -37,7 +37,8 @@ class Siblings:
         )
         for start in starts:
             base = start.joinpath(*parts)
-            for path in [base.parent / f"{base.name}.py"] * bool(parts) + [base / "__init__.py"]:
+            as_module = [base.parent / f"{base.name}.py"] if parts else []
+            for path in [*as_module, base / "__init__.py"]:
                 if path != importer and (scope := self._read(path)):
                     return scope
         return None

@@ -114,7 +114,8 @@ class Walker:
                     self._assign([statement.name], bind(statement.value, scope), scope, assumed)  # type: ignore[attr-defined]
                 case _:
                     self._compound(statement, scope, assumed)
-                    assumed = assumed or _CONDITIONAL * _may_leave(statement)
+                    if not assumed and _may_leave(statement):
+                        assumed = _CONDITIONAL
         return None
 
     def _compound(self, statement: ast.stmt, scope: Scope, assumed: str) -> None:
@@ -136,7 +137,7 @@ class Walker:
                     self._block(body, scope, assumed)
             case ast.Try(body, handlers, orelse, finalbody):
                 may_fail = bool(handlers) and any(isinstance(each, ast.Import | ast.ImportFrom) for each in body)
-                self._block(body + orelse, scope, assumed or _CONDITIONAL * may_fail)
+                self._block(body + orelse, scope, _CONDITIONAL if may_fail and not assumed else assumed)
                 # An import that has a fallback keeps its first meaning.
                 imported = dict(scope.names) if may_fail else {}
                 for handler in handlers:
@@ -306,7 +307,7 @@ class Walker:
         count = len(call.args) if call else 0
         named = dict(zip((keyword.arg for keyword in call.keywords), values[count:], strict=True)) if call else {}
         spread = call is None or None in named or any(isinstance(each, ast.Starred) for each in call.args)
-        given = [function.owner] * function.is_bound + ([] if spread else values[:count])
+        given = [*([function.owner] if function.is_bound else []), *([] if spread else values[:count])]
         positional = dict(zip((each.arg for each in node.args.posonlyargs + node.args.args), given, strict=False))
         for parameter, _, default in arguments_of(node.args):
             fallback = bind(default, function.scope) if default and not spread else opaque(parameter.arg)

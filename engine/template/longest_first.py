@@ -42,6 +42,8 @@ class LongestFirst(Pattern):
         self._runs = [(piece.slot.variable.name, piece) for piece in pieces if isinstance(piece, Run) and piece.slot]
         self._by_key = {slot.key: slot for slot in tree.query_slots}
         self.must_agree = reading.repeats_agree and len(dict(self._runs)) < len(self._runs)
+        needs_no_check = self.splitter.is_unambiguous and not self.must_agree and reading.longest_segment is None
+        self._checked_split = self.splitter.split if needs_no_check else self._spans
 
     def _path_and_query(self, uri: str) -> tuple[str, str]:
         if self.reading.drops_fragment:
@@ -81,11 +83,12 @@ class LongestFirst(Pattern):
     def match(self, uri: str) -> Values | None:
         if not uri.startswith(self._head):
             return None
-        path, query = self._path_and_query(uri)
-        if (spans := self._spans(path)) is None:
+        path, query = self._path_and_query(uri) if "?" in uri or "#" in uri or "&" in uri else (uri, "")
+        if (spans := self._checked_split(path)) is None:
             return None
         values: Values = {}
-        for (name, run), (start, end) in zip(self._runs, spans, strict=True):
+        for index, (name, run) in enumerate(self._runs):
+            start, end = spans[index]
             raw = path[start:end]
             if run.splits_at and run.splits_at in raw:
                 values[name] = raw.split(run.splits_at)

@@ -29,7 +29,7 @@ class Action(NamedTuple):
 
 
 ACTIONS = (
-    Action("help", "f1", "Help", "The operators, the rules and the keys", 10),
+    Action("help", "f1", "Help", "The library's expressions and rules, and the keys", 10),
     Action("read_live", "ctrl+r", "Read", "Read the selected URI from the live server", 10, ("live",)),
     Action("hint", "ctrl+g", "Hint", "Show the next hint, and after the last one offer the solution", 9, _COURSE),
     Action("next_exercise", "ctrl+l", "Next", "Go to the next exercise", 9, _COURSE),

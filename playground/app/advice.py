@@ -4,10 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engine import Router, Trace
-from engine.analysis.check import check_order, check_resource
-from engine.analysis.diagnostic_fixes import fixes_of
-from engine.model.diagnostic import Diagnostic, by_severity
-from engine.model.fix import Fix
+from engine.analysis import check_order, check_resource, fixes_of
+from engine.model import Diagnostic, Fix, by_severity
 
 _MOST_FIXES = 5
 

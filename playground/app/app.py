@@ -14,7 +14,7 @@ from textual.binding import BindingType
 from textual.screen import Screen
 from textual.widgets import Input
 
-from engine.render.text import visible
+from engine.render import visible
 from playground.app.keys import EDITING_KEYS, as_meant
 from playground.app.prompts import Prompts
 from playground.app.screen import MainScreen

@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import partial
 
 from engine import ServerSpec
-from engine.model.folder import DiskFolder, Folder
-from engine.render.text import Line
+from engine.model import DiskFolder, Folder
+from engine.render import Line
 from engine.wording import counted
 from playground.app.session import Session
 from playground.app.ui import Ui, confirm
@@ -109,13 +109,13 @@ class Files(ABC):
         self._session.load(opened, place, unsaved=unsaved)
         return True
 
-    def _here(self, opened: Opened) -> Opened:
+    def _in_this_folder(self, opened: Opened) -> Opened:
         """Put work that is in no file into this folder."""
         server = opened.workspace.server._replace(folder=self.folder)
         return opened._replace(workspace=opened.workspace._replace(server=server))
 
     def _start(self, opened: Opened, place: Place | None = None) -> bool:
-        return self._switch(lambda: Resumed(self._here(opened), unsaved=False, place=place))
+        return self._switch(lambda: Resumed(self._in_this_folder(opened), unsaved=False, place=place))
 
     def start_empty(self) -> bool:
         return self._start(Opened(Workspace(ServerSpec())), Place(pane="template"))
@@ -125,7 +125,7 @@ class Files(ABC):
             opened = open_pasted(pasted)
             if opened.kind == "source" and not opened.servers:
                 raise FileProblem("The pasted source declares no resource.")
-            return Resumed(self._here(opened), unsaved=True)
+            return Resumed(self._in_this_folder(opened), unsaved=True)
 
         self._switch(read)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.render.text import Row
+from engine.render import Row
 from playground.course.judge import Shortfall, goal_text
 from playground.course.markdown import markdown_rows
 from playground.course.pack import Exercise

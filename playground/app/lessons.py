@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
-from engine.render.text import Line
+from engine.render import Line
 from playground.app.lesson_page import lesson_rows
 from playground.app.session import Session
 from playground.app.ui import Ui, confirm

@@ -1,7 +1,7 @@
 """Choosing the library that the verdicts are for."""
 
-from engine.libraries.catalogue import LIBRARIES, UnknownLibrary, get_library
-from engine.render.text import Line
+from engine.libraries import LIBRARIES, UnknownLibrary, get_library
+from engine.render import Line
 from playground.app.session import Session
 from playground.app.ui import Ui
 

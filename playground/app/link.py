@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from engine import ServerSpec
-from engine.render.text import Row
+from engine.render import Row
 from engine.wording import counted
 from playground.app.session import Session
 from playground.app.work import Work

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from engine import ServerSpec, limits
-from engine.model.folder import DiskFolder
+from engine.model import DiskFolder
 from playground.app.files import Files, Option, Writer
 from playground.app.ui import confirm
 from playground.workspace.drafts import Resumed

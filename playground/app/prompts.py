@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from textual.app import App
 
-from engine.render.text import Line, visible
+from engine.render import Line, visible
 from engine.wording import clip
 from playground.app.ui import Choice, Severity
 

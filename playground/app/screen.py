@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import events, work
 from textual.binding import Binding, BindingType
 
-from engine.model.fix import Fix, default_fix
-from engine.render.trace import fix_line
-from engine.render.verdict import LOOKS
+from engine.model import Fix, default_fix
+from engine.render import LOOKS, fix_line
 from engine.wording import clip
 from playground.app.actions import ACTIONS, Action, Mode, available
 from playground.app.advice import ranked_fixes

@@ -6,12 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import filterfalse
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec, Trace, limits
-from engine.analysis.compare import Comparer
-from engine.model.fix import Fix
-from engine.render.text import Row
-from engine.routing.resource import Resource
+from engine.analysis import Comparer, TemplateEdit
+from engine.model import Fix
+from engine.render import Row
+from engine.routing import Resource
 from playground.app.actions import Mode
-from playground.app.template_edit import TemplateEdit
 from playground.app.work import Moment, Work
 from playground.live.reply import Reply
 from playground.workspace.model import Place, Workspace

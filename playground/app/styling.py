@@ -9,7 +9,7 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
-from engine.render.text import Line, Piece, Row, visible
+from engine.render import Line, Row, Styled, visible
 
 _COLOURS = {  # On a dark theme, and on a light one.
     "dim": ("#8f98a3", "#646c76"),
@@ -70,7 +70,7 @@ def strip_of(line: Line, base: Style, dark: bool) -> Strip:
 
 @lru_cache(maxsize=512)
 def _laid_out(
-    lead: tuple[Piece, ...], body: tuple[Piece, ...], width: int, base: Style, dark: bool, wrap: bool
+    lead: tuple[Styled, ...], body: tuple[Styled, ...], width: int, base: Style, dark: bool, wrap: bool
 ) -> list[Strip]:
     whole = strip_of([*lead, *body], base, dark)
     if whole.cell_length <= width:

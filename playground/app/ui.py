@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, Protocol, TypeVar
 
-from engine.render.text import Line
+from engine.render import Line
 
 Choice = TypeVar("Choice")
 Severity = Literal["information", "warning", "error"]

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from engine import limits
-from engine.model.folder import ImaginedFolder
+from engine.model import ImaginedFolder
 from playground.app.files import Files, Option, Writer
 from playground.app.session import Session
 from playground.app.ui import Ui
@@ -21,7 +21,7 @@ class VisitorFiles(Files):
 
     def __init__(self, session: Session, ui: Ui, settings: Settings, handout: Opened) -> None:
         super().__init__(session, ui, Drafts(settings.folder, own=settings.folder / "screen.json"))
-        self._settings, self._handout = settings, self._here(handout)
+        self._settings, self._handout = settings, self._in_this_folder(handout)
         self._written: object = None
 
     def begin(self, opened: Opened | None) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from engine import Trace
-from engine.render.text import Row
+from engine.render import Row
 from playground.workspace.lineage import Lineage
 from playground.workspace.model import Place, Workspace
 from playground.workspace.sources import Opened

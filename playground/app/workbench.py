@@ -9,11 +9,8 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
 
-from engine.model.diagnostic import Diagnostic
-from engine.model.fix import Fix
-from engine.render.compare import comparison_rows
-from engine.render.template import diagnostic_row, tree_rows
-from engine.render.text import Row
+from engine.model import Diagnostic, Fix
+from engine.render import Row, comparison_rows, diagnostic_row, tree_rows
 from engine.wording import clip
 from playground.app.advice import Advice, Question, advise, own_diagnostics
 from playground.app.debounce import Debounce

@@ -10,7 +10,7 @@ from playground.cli.export import export
 from playground.cli.launch import connect, learn, open_app, serve
 from playground.cli.match import match
 from playground.cli.output import say_aside, silence
-from playground.workspace.files import FileProblem
+from playground.workspace.files import CannotGoOn
 
 
 class _Commands(click.Group):
@@ -31,7 +31,7 @@ class _Commands(click.Group):
         """On Windows, click would expand the "%" and "*" of URIs and templates as a shell does."""
         try:
             return super().main(*arguments, **options, windows_expand_args=False)
-        except FileProblem as problem:
+        except CannotGoOn as problem:
             message = str(problem)
         except OSError as error:  # From click's own writing of help or of an error.
             silence(sys.stdout)

@@ -13,12 +13,9 @@ from typing import Any
 import click
 
 from engine import Router, limits
-from engine.analysis.check import check_workspace
-from engine.analysis.diagnostic_fixes import fixes_of
-from engine.model.codes import CODES
-from engine.model.diagnostic import Diagnostic
-from engine.render.template import SEVERITY_LOOKS
-from engine.render.trace import fix_line
+from engine.analysis import check_workspace, fixes_of
+from engine.model import CODES, Diagnostic
+from engine.render import SEVERITY_LOOKS, fix_line
 from engine.wording import clip, counted
 from playground.cli.output import Output, say_aside
 from playground.cli.source import Options, open_source, source_options

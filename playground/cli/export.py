@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from engine.analysis.server_lint import unguarded_paths
-from engine.model.folder import DiskFolder
+from engine.analysis import unguarded_paths
+from engine.model import DiskFolder
 from engine.wording import listed
 from playground.cli.output import Output, is_terminal
 from playground.cli.source import (

@@ -13,7 +13,7 @@ import click
 from engine.wording import counted
 from playground.cli.output import Output, is_terminal
 from playground.cli.source import Options, library_option, open_source, require_text, source_options
-from playground.workspace.files import FileProblem
+from playground.workspace.files import CannotGoOn, FileProblem
 from playground.workspace.sources import Opened, is_file
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def _run(start: "Start") -> None:
     if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
-        raise FileProblem("The app needs a terminal. In a pipe or a script, use `uri-playground match` or `check`.")
+        raise CannotGoOn("The app needs a terminal. In a pipe or a script, use `uri-playground match` or `check`.")
     from playground.app.run import run
 
     sys.exit(run(start))
@@ -70,7 +70,7 @@ def connect(target: tuple[str, ...], headers: tuple[str, ...], timeout: float, l
     from playground.live.target import Target
 
     if importlib.util.find_spec("mcp") is None:
-        raise FileProblem("connect needs the SDK's client. In the project's folder, run: pip install '.[live]'")
+        raise CannotGoOn("connect needs the SDK's client. In the project's folder, run: pip install '.[live]'")
     is_url = len(target) == 1 and target[0].lower().startswith(("http://", "https://"))
     try:
         urlsplit(target[0] if is_url else "")

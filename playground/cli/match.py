@@ -10,11 +10,8 @@ from typing import Any
 import click
 
 from engine import Router, Trace, limits
-from engine.analysis.compare import Comparer, Comparison
-from engine.render.compare import causes, comparison_rows
-from engine.render.report import report
-from engine.render.trace import fix_rows, trace_rows
-from engine.render.verdict import LOOKS, uri_line, verdict_line
+from engine.analysis import Comparer, Comparison
+from engine.render import LOOKS, causes, comparison_rows, fix_rows, report, trace_rows, uri_line, verdict_line
 from engine.wording import clip, listed
 from playground.cli.output import Output, is_terminal, say_aside
 from playground.cli.source import (

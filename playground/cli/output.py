@@ -9,8 +9,8 @@ from typing import Any, TextIO
 
 import click
 
-from engine.render.text import Line, Row, plain, visible
-from playground.workspace.files import FileProblem
+from engine.render import Line, Row, plain, visible
+from playground.workspace.files import CannotGoOn
 
 _COLOURS = ("cyan", "magenta", "blue", "bright_cyan", "bright_magenta", "bright_blue")
 _TINTS = {
@@ -71,7 +71,7 @@ class Output:
 
     def __init__(self) -> None:
         if sys.stdout is None:
-            raise FileProblem("Standard output is closed.")
+            raise CannotGoOn("Standard output is closed.")
         self._stream = sys.stdout
         self.reader_left = False
 
@@ -87,7 +87,7 @@ class Output:
             silence(self._stream)
             # Windows reports a closed pipe as an invalid argument.
             if not isinstance(error, BrokenPipeError) and not (os.name == "nt" and error.errno == errno.EINVAL):
-                raise FileProblem(f"Standard output cannot be written: {error.strerror}.") from None
+                raise CannotGoOn(f"Standard output cannot be written: {error.strerror}.") from None
             self.reader_left = True
 
     def flush(self) -> None:

@@ -8,14 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 import click
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec
-from engine.analysis.check import check_resource
-from engine.analysis.diagnostic_fixes import fixes_of
-from engine.libraries.catalogue import LIBRARIES, UnknownLibrary, get_library
-from engine.model.policy import RULES
-from engine.model.spec import DEFAULT_LIBRARY
-from engine.render.template import fault_marks
-from engine.render.text import paint, plain
-from engine.render.trace import fix_line
+from engine.analysis import check_resource, fixes_of
+from engine.libraries import LIBRARIES, UnknownLibrary, get_library
+from engine.model import DEFAULT_LIBRARY, RULES
+from engine.render import fault_marks, fix_line, paint, plain
 from playground.cli.output import say_aside
 from playground.workspace.files import FileProblem
 from playground.workspace.model import Workspace

@@ -6,11 +6,11 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from engine import Router, Trace
-from engine.analysis.check import check_server
+from engine.analysis import check_server
 from engine.export import FORMS, ExportError, export
-from engine.handlers.values import jsonable
-from engine.model.policy import RULES
-from engine.render.verdict import LOOKS, shown
+from engine.handlers import jsonable
+from engine.model import RULES
+from engine.render import LOOKS, shown
 from engine.wording import clip, listed
 from playground.course.pack import Exercise, Goal
 from playground.workspace.model import Workspace

@@ -6,7 +6,7 @@ from functools import lru_cache
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from engine.render.text import Line, Row, plain
+from engine.render import Line, Row, plain
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
 _WIDEST_TABLE = 30

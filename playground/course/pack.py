@@ -10,10 +10,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from engine import Router, Trace, limits
 from engine.export import FORMS
-from engine.model.codes import HAZARDS
-from engine.model.folder import ImaginedFolder
-from engine.model.policy import RULES
-from engine.routing.trace import Outcome
+from engine.model import HAZARDS, RULES, ImaginedFolder
+from engine.routing import Outcome
 from engine.wording import listed, quoted
 from playground.workspace.files import FileProblem, read_text
 from playground.workspace.model import Workspace

@@ -100,7 +100,8 @@ class Connection:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         if self._status and self._status >= 300:
-            what = f"The server answered HTTP {self._status}" + "; check the --header" * (self._status in (401, 403))
+            advice = "; check the --header" if self._status in (401, 403) else ""
+            what = f"The server answered HTTP {self._status}{advice}"
         elif isinstance(error, TimeoutError | RequestTimeoutError):
             what = f"No reply within {self._target.timeout:g} seconds"
         elif error is None or isinstance(error, ConnectionClosedError):
@@ -108,8 +109,9 @@ class Connection:
         else:
             what = f"The connection failed: {clip(self._target.redact(str(error)), 120) or type(error).__name__}"
         self._read_last_words()
-        details = ["it sent something that is not MCP"] * self._junk
-        details += [f"it last said: {clip(self._last_words, 120)}"] * bool(self._last_words)
+        details = ["it sent something that is not MCP"] if self._junk else []
+        if self._last_words:
+            details.append(f"it last said: {clip(self._last_words, 120)}")
         return LiveProblem("; ".join([what, *details]).rstrip(".") + ".")
 
     def _connected(self) -> Client:
@@ -135,7 +137,7 @@ class Connection:
     async def _pages(self, fetch: Callable[..., Awaitable[Any]], field: str) -> list[Any]:
         items: list[Any] = []
         cursors: list[str | None] = [None]
-        while len(items) <= limits.RESOURCES >= len(cursors):
+        while len(items) <= limits.RESOURCES and len(cursors) <= limits.RESOURCES:
             async with self._guarded():
                 try:
                     page = await fetch(cursor=cursors[-1])

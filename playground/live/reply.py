@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from engine import Trace
-from engine.libraries.library import Library
-from engine.render.text import Row
-from engine.render.trace import labelled
+from engine.libraries import Library
+from engine.render import Row, labelled
 from engine.wording import clip
 
 _LIKELY_CAUSES = {

@@ -4,7 +4,7 @@ import json
 from pathlib import PurePath
 from typing import Any
 
-from engine.model.folder import ImaginedFolder
+from engine.model import ImaginedFolder
 from playground.course.pack import Course
 from playground.workspace.snapshot import from_snapshot, to_snapshot
 from playground.workspace.sources import Opened

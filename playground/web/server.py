@@ -12,11 +12,11 @@ from aiohttp import web
 from engine.wording import counted
 from playground.web.room import Room, earlier_ports
 from playground.web.workshop import Settings, Workshop
-from playground.workspace.files import FileProblem
+from playground.workspace.files import CannotGoOn
 
 
-def _cannot_listen(settings: Settings, error: OSError) -> FileProblem:
-    return FileProblem(f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}.")
+def _cannot_listen(settings: Settings, error: OSError) -> CannotGoOn:
+    return CannotGoOn(f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}.")
 
 
 async def _tried_port(host: str, port: int) -> int:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine import ResourceSpec
-from engine.model.spec import DEFAULT_LIBRARY, Doubt
+from engine.model import DEFAULT_LIBRARY, Doubt
 from playground.workspace.model import Workspace
 
 FORMAT = 1

@@ -4,7 +4,11 @@ import os
 from pathlib import Path
 
 
-class FileProblem(Exception):
+class CannotGoOn(Exception):
+    """The message tells the user why."""
+
+
+class FileProblem(CannotGoOn):
     """A file or pasted text cannot be used. The message names it, the place and the cause."""
 
 

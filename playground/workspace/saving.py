@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from engine.model.policy import RULES
+from engine.model import RULES
 from playground.workspace.data import LISTS, to_data
 from playground.workspace.lineage import Lineage, Sources, paired, with_equals_paired
 from playground.workspace.model import Workspace

@@ -9,11 +9,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import ErrorDetails
 
 from engine import ResourceSecurity, ResourceSpec, ServerSpec, limits
-from engine.handlers.enums import read_enums
-from engine.libraries.catalogue import get_library
-from engine.model.folder import Folder, ImaginedFolder
-from engine.model.spec import DEFAULT_LIBRARY, Doubt
-from engine.routing.trace import Outcome
+from engine.handlers import read_enums
+from engine.libraries import get_library
+from engine.model import DEFAULT_LIBRARY, Doubt, Folder, ImaginedFolder
+from engine.routing import Outcome
 from engine.wording import clip
 from playground.workspace.data import FORMAT
 from playground.workspace.files import FileProblem

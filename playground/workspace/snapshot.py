@@ -4,10 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from engine import ServerSpec
-from engine.model.codes import CODES
-from engine.model.diagnostic import Diagnostic
-from engine.model.folder import DiskFolder, Folder, ImaginedFolder
-from engine.model.spec import Doubt
+from engine.model import CODES, Diagnostic, DiskFolder, Doubt, Folder, ImaginedFolder
 from playground.workspace.data import to_data
 from playground.workspace.files import FileProblem
 from playground.workspace.lineage import Lineage

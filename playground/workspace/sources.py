@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from engine import Router, ServerSpec, limits
-from engine.model.diagnostic import Diagnostic
-from engine.model.folder import DiskFolder, ImaginedFolder
-from engine.python_text import UnreadablePython
+from engine.model import Diagnostic, DiskFolder, ImaginedFolder
 from engine.wording import listed
 from playground.workspace.files import FileProblem, check_size, read_bytes, read_text
 from playground.workspace.lineage import Lineage, with_equals_paired
@@ -103,7 +101,7 @@ def _workspace(name: str, text: str, path: Path | None) -> Opened:
 
 
 def _source(name: str, source: str | bytes, path: Path | None, library: str | None = None) -> Opened:
-    from engine.source import read_source  # Not needed for a template or a workspace.
+    from engine.source import UnreadablePython, read_source  # Not needed for a template or a workspace.
 
     try:
         servers, notes, files = read_source(source, path, library)

@@ -10,7 +10,7 @@ from pydantic import PydanticUserError
 from engine import ResourceSecurity, Router
 from engine.analysis.check import check_server
 from engine.python_text import UnreadablePython
-from engine.render.report import report
+from engine.render.json_report import report
 from engine.source import read_source
 from tests.support.sdk import replies
 

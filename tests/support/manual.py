@@ -5,8 +5,10 @@ from pathlib import Path
 
 from engine import UriTemplate, limits
 from engine.handlers.known import KNOWN
+from engine.libraries import LIBRARIES
 from engine.model.codes import GROUPS
 from engine.model.policy import RULES
+from engine.render import TRAITS
 from engine.render.verdict import LOOKS
 from engine.template.operators import OPERATORS
 from playground.app.actions import ACTIONS
@@ -44,7 +46,30 @@ def _diagnostics(codes):
     return table(["Code", "Severity", "Meaning", "Example"], rows)
 
 
+def _libraries():
+    libraries = LIBRARIES.values()
+    rows = [
+        ["Library", *(each.title for each in libraries)],
+        ["Package", *(code(each.package) for each in libraries)],
+        ["Releases", *(" to ".join(dict.fromkeys([each.oldest, each.release])) for each in libraries)],
+    ]
+    for title, trait in TRAITS.items():
+        rows.append([title, *(code(text) if "{" in text else text for text in map(trait, libraries))])
+    return table(["", *map(code, LIBRARIES)], rows)
+
+
+def _releases():
+    changes = {}
+    for library in LIBRARIES.values():
+        for change in library.changes:
+            what = re.sub(r"\{[^}]*\}", lambda found: code(found[0]), change.what)
+            changes.setdefault(f"{code(library.package)} {change.release}", []).append(what)
+    return table(["From", "What is new"], ((release, "; ".join(what)) for release, what in changes.items()))
+
+
 TABLES = {
+    "libraries": _libraries(),
+    "releases": _releases(),
     "verdicts": table(
         ["", "Outcome", "Meaning"], ((look.glyph, code(name), look.meaning) for name, look in LOOKS.items())
     ),
@@ -61,7 +86,10 @@ TABLES = {
         [
             ("a template", f"{limits.TEMPLATE_LENGTH:,} characters"),
             ("variables in a template", limits.VARIABLES),
-            ("a URI that a template can match; a longer one is `no_match`", f"{limits.URI_LENGTH:,} characters"),
+            (
+                "a URI that a template of SDK v2 can match; a longer one is `no_match`",
+                f"{limits.URI_LENGTH:,} characters",
+            ),
             ("a URI in a file, a paste or standard input", f"{limits.LINE_LENGTH:,} characters"),
             ("a handler's signature", f"{limits.SIGNATURE_LENGTH:,} characters, {limits.NESTING} levels deep"),
             ("a source file, a pack or a pasted file", f"{limits.SOURCE_BYTES / 1e6:g} MB"),

@@ -8,11 +8,8 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Label, Static
 
-from engine.render.text import Line, variable_roles
-from engine.render.verdict import LOOKS, shown, uri_line, verdict_line
-from engine.routing.resource import Resource
-from engine.template.pattern import Values
-from engine.template.syntax import Slot
+from engine.render import LOOKS, Line, shown, uri_line, variable_roles, verdict_line
+from engine.routing import Resource, Slot, Values
 from engine.wording import clip
 from playground.app.dialogs.simple import Dialog, buttons
 from playground.app.panes.field import Field

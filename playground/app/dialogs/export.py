@@ -13,10 +13,10 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Tab, Tabs
 
 from engine import Router
-from engine.analysis.server_lint import unguarded_paths
+from engine.analysis import unguarded_paths
 from engine.export import FORMS, ExportError, export, forms_of
-from engine.model.folder import DiskFolder
-from engine.render.text import Row
+from engine.model import DiskFolder
+from engine.render import Row
 from engine.wording import clip
 from playground.app.dialogs.simple import Dialog, buttons
 from playground.app.files import Files

@@ -6,14 +6,9 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from engine.libraries.library import Library
-from engine.model.codes import HAZARDS
-from engine.model.policy import RULES
-from engine.render.template import template_line
-from engine.render.text import Row
-from engine.render.traits import TRAITS, spellings
-from engine.render.verdict import LOOKS
-from engine.security.hazards import is_possible
+from engine.libraries import Library
+from engine.model import RULES
+from engine.render import LOOKS, TRAITS, Row, hazards_of, spellings, template_line
 from playground.app.actions import Action
 from playground.app.dialogs.simple import Dialog
 from playground.app.panes.text import RowsView
@@ -60,9 +55,8 @@ def help_rows(actions: Sequence[Action], library: Library) -> Iterator[Row]:
         yield _item(title, "bold", (trait(library), ""))
     yield from _rules(library)
     yield from _section("Hazards", "These can reach a handler, as can a symlink; safe_join is the boundary.")
-    for hazard in HAZARDS:
-        if is_possible(hazard.id, has_rules=library.has_rules, decoded=library.decodes):
-            yield Row([("  · ", "warn")], [(hazard.summary, ""), (f"  {hazard.example[2]}", "dim")])
+    for hazard in hazards_of(library):
+        yield Row([("  · ", "warn")], [(hazard.summary, ""), (f"  {hazard.example[2]}", "dim")])
     yield from _section("Verdicts", "A client cannot tell a miss from a rejection, nor invalid from escaped.")
     for look in LOOKS.values():
         yield _item(f"{look.glyph} {look.words}", look.role, (look.meaning, ""))

@@ -4,13 +4,9 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from engine.analysis.check import check_workspace
-from engine.analysis.diagnostic_fixes import fixes_of
-from engine.model.diagnostic import Diagnostic, by_severity
-from engine.model.fix import Fix
-from engine.render.template import diagnostic_row
-from engine.render.text import Line
-from engine.render.trace import fix_line
+from engine.analysis import check_workspace, fixes_of
+from engine.model import Diagnostic, Fix, by_severity
+from engine.render import Line, diagnostic_row, fix_line
 from engine.wording import clip
 from playground.app.advice import Question, ranked_fixes
 from playground.app.session import Session

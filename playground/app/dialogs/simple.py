@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, OptionList, Static
 
-from engine.render.text import Line, visible
+from engine.render import Line, visible
 from playground.app.panes.field import Field
 from playground.app.styling import rich_text
 

@@ -8,8 +8,7 @@ from textual import events, work
 from textual.geometry import Size
 from textual.strip import Strip
 
-from engine.render.text import Line, Row
-from engine.render.verdict import LOOKS
+from engine.render import LOOKS, Line, Row
 from engine.wording import clip
 from playground.app.actions import Action
 from playground.app.panes.rows import LinePainter

@@ -2,10 +2,9 @@
 
 from rich.cells import cell_len, set_cell_size
 
-from engine.analysis.compare import Comparer, Comparison
-from engine.libraries.catalogue import LIBRARIES
-from engine.render.compare import Band, bands
-from engine.render.text import Line, visible
+from engine.analysis import Comparer, Comparison
+from engine.libraries import LIBRARIES
+from engine.render import Band, Line, bands, visible
 
 _NARROWEST, _WIDEST = 6, 18
 _LEAST_FOR_URIS = 22

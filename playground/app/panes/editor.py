@@ -8,10 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
 from engine import ResourceSpec
-from engine.libraries.library import Library
-from engine.model.diagnostic import Diagnostic
-from engine.render.template import diagnostic_row, fault_marks, handler_marks, template_line, template_marks
-from engine.render.text import Row
+from engine.libraries import Library
+from engine.model import Diagnostic
+from engine.render import Row, diagnostic_row, fault_marks, handler_marks, template_line, template_marks
 from playground.app.panes.field import Field
 from playground.app.panes.rows import set_title
 from playground.app.panes.text import RowsView

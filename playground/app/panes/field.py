@@ -11,7 +11,7 @@ from textual.widgets import Input
 from textual.widgets.input import Selection
 
 from engine import limits
-from engine.render.text import Mark, paint
+from engine.render import Mark, paint
 from playground.app.keys import word_around
 from playground.app.styling import rich_text
 from playground.workspace.pasted import Pasted, classify

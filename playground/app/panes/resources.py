@@ -9,9 +9,8 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from engine.model.diagnostic import Diagnostic
-from engine.render.template import SEVERITY_LOOKS, template_line
-from engine.render.text import Row
+from engine.model import Diagnostic
+from engine.render import SEVERITY_LOOKS, Row, template_line
 from playground.app.panes.rows import RowList
 from playground.app.session import Session
 

@@ -13,7 +13,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from engine.render.text import Row, visible
+from engine.render import Row, visible
 from playground.app.styling import strips_of, style_of
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from textual import events
 
-from engine.model.policy import RULES
-from engine.render.text import Line, Row, variable_roles
+from engine.model import RULES
+from engine.render import Line, Row, variable_roles
 from playground.app.panes.rows import RowList
 from playground.app.session import Session
 

@@ -9,7 +9,7 @@ from textual.geometry import Size
 from textual.selection import Selection
 from textual.strip import Strip
 
-from engine.render.text import Row, plain
+from engine.render import Row, plain
 from playground.app.panes.rows import LinePainter
 from playground.app.styling import strips_of, style_of
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.geometry import Offset, Size
 
-from engine.model.fix import Fix, default_fix
-from engine.render.text import Row
-from engine.render.trace import client_rows, fix_line, stage_rows
+from engine.model import Fix, default_fix
+from engine.render import Row, client_rows, fix_line, stage_rows
 from playground.app.panes.text import Shown, TextPane
 from playground.app.session import Session
 

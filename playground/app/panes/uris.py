@@ -11,9 +11,8 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult, Location, Selection
 
 from engine import Trace
-from engine.libraries.catalogue import LIBRARIES
-from engine.render.text import Line, Mark, Row, paint, visible
-from engine.render.verdict import LOOKS, uri_marks, verdict_line
+from engine.libraries import LIBRARIES
+from engine.render import LOOKS, Line, Mark, Row, paint, uri_marks, verdict_line, visible
 from playground.app.keys import word_around
 from playground.app.panes.columns import band_line, column_width, heading_line
 from playground.app.panes.rows import LinePainter

@@ -6,9 +6,10 @@ Each text is worked out from the server as it was before the first key, so a hal
 from collections.abc import Mapping
 from dataclasses import replace
 
-from engine import ResourceSpec, Router, ServerSpec
 from engine.handlers.following import Origins, carried, places, renames
+from engine.model.spec import ResourceSpec, ServerSpec
 from engine.routing.resource import Resource
+from engine.routing.router import Router
 from engine.template.syntax import Tree
 
 
