@@ -46,6 +46,7 @@ class Comparer:
     def _compare(self, uri: str) -> Comparison:
         traces = [router.explain(uri) for router in self.routers]
         groups: dict[tuple[object, ...], list[Trace]] = {}
-        for trace in sorted(traces, key=lambda trace: trace.router is not self.own):
+        unmodelled = [self.own.explain(uri)] if self.own.library.doubt else []
+        for trace in sorted([*unmodelled, *traces], key=lambda trace: trace.router is not self.own):
             groups.setdefault(_likeness(trace), []).append(trace)
         return Comparison(traces, list(groups.values()))

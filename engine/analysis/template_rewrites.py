@@ -21,10 +21,12 @@ from engine.template.syntax import Tree
 from engine.wording import clip
 
 
-def _free_name(wanted: str, tree: Tree) -> str:
+def _free_name(wanted: str, tree: Tree, span: Span = (0, 0)) -> str:
+    """Find a name that no variable outside the span has."""
+    taken = {slot.variable.name for slot in tree.slots if not span[0] <= slot.span[0] < span[1]}
     name = re.sub(r"[^A-Za-z0-9]+", "_", wanted).strip("_") or "name"
     name = f"v{name}" if name[0].isdigit() else name
-    while why_impossible(name) or name in tree.names:
+    while why_impossible(name) or name in taken:
         name += "_" if why_impossible(name) else "2"
     return name
 
@@ -51,7 +53,7 @@ def _respell_variable(resource: Resource, span: Span) -> Iterator[Respelling]:
         )
         return
     wanted = written.partition(":")[0].removesuffix("*")
-    name = wanted if wanted in tree.names and not why_impossible(wanted) else _free_name(wanted, tree)
+    name = wanted if wanted in tree.names and not why_impossible(wanted) else _free_name(wanted, tree, span)
     start, end = expression.span
     if text[start:end] == f"{{{written}}}":
         after_slash = text[:start].endswith("/") and not text[:start].endswith("//")

@@ -19,6 +19,8 @@ from engine.wording import listed, quoted
 LIBRARIES = {library.name: library for library in (MCP2, MCP1, FASTMCP2, FASTMCP3, FASTMCP4, TS1, TS2)}
 OTHER = "other:"
 """Starts the name of a framework that is not modelled, as in "other:zeromcp"."""
+# PEP 440's releases, and npm's.
+_RELEASE = re.compile(r"\d{1,9}(?:\.\d{1,9})*(?:(?:a|b|rc)\d+)?(?:\.post\d+)?(?:\.dev\d+)?(?:[+-][a-z0-9.]+)?")
 
 
 class UnknownLibrary(ValueError):
@@ -62,7 +64,7 @@ def get_library(name: str) -> Library:
         return replace(alike[0], name=name, title=framework, doubt=doubt)
     package, _, release = name.partition("==")
     family = family_of(package)
-    if not family or not re.fullmatch(r"\d{1,9}(?:\.\d{1,9})+[a-z0-9.+-]*", release):
+    if not family or not _RELEASE.fullmatch(release):
         choices = listed(LIBRARIES, "or", limit=10)
         raise UnknownLibrary(f"there is no library {quoted(name)}; name {choices}, or a release such as fastmcp==4.0.4")
     major = release_key(release)[0]

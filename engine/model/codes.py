@@ -171,6 +171,7 @@ GROUPS = {
     "Source files": (
         _code("unresolved", "warning", "A resource or policy cannot be known without running the file."),
         _code("bad-decorator", "error", "The decorator is given an argument that the library does not take."),
+        _code("wrong-release", "error", "The release that the project pins lacks what the server imports."),
         _code("assumption", "note", "The verdicts rest on something that only running the file would confirm."),
         _code("library", "note", "Which library and release the verdicts are for, where that had to be assumed."),
     ),

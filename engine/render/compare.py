@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from os.path import commonprefix
 from typing import NamedTuple
 
 from engine.analysis.causes import cause_of
 from engine.analysis.compare import Comparison
+from engine.model.codes import CODES
 from engine.render.text import Line, Row
 from engine.render.verdict import LOOKS, shown, verdict_line, verdict_text
 from engine.routing.trace import Trace
@@ -13,6 +15,7 @@ from engine.wording import listed
 
 _SERVED_TINTS = ("on-good", "on-var0", "on-var1", "on-var2")
 """For answers that are all served, and yet differ."""
+_SHARED_START = 6
 
 
 class Band(NamedTuple):
@@ -41,18 +44,30 @@ def _outcome(trace: Trace) -> str:
     return LOOKS[trace.outcome].words
 
 
-def _few_words(trace: Trace) -> str:
-    arguments = trace.arguments if trace.outcome == "served" else None
-    return ", ".join(shown(value, 80) for value in arguments.values()) if arguments else _outcome(trace)
+def _few_words(firsts: Sequence[Trace]) -> list[str]:
+    """Say each group's answer. Of a long start that the served ones share, only the end is kept."""
+    texts = {
+        trace: ", ".join(shown(value, 400) for value in trace.arguments.values())
+        for trace in firsts
+        if trace.arguments and trace.outcome == "served"
+    }
+    shared = len(commonprefix(list(texts.values()))) if len(texts) > 1 else 0
+    if shared > _SHARED_START:
+        texts = {trace: f"…{text[shared - 2 :]}" for trace, text in texts.items()}
+    return [texts.get(trace) or _outcome(trace) for trace in firsts]
 
 
 def bands(comparison: Comparison) -> list[Band]:
-    groups, tints = comparison.groups, _tints(comparison.groups)
-    numbers = {trace: number for number, group in enumerate(groups) for trace in group}
-    return [
-        Band(len(list(run)), LOOKS[groups[number][0].outcome].glyph, _few_words(groups[number][0]), tints[number])
-        for number, run in groupby(comparison.traces, numbers.__getitem__)
+    firsts = [group[0] for group in comparison.groups]
+    tints, words = _tints(comparison.groups), _few_words(firsts)
+    # What is served with other values must be told apart without colour too.
+    glyphs = [
+        "≠" if tint in _SERVED_TINTS[1:] else LOOKS[each.outcome].glyph
+        for each, tint in zip(firsts, tints, strict=True)
     ]
+    numbers = {trace: number for number, group in enumerate(comparison.groups) for trace in group}
+    runs = groupby(comparison.traces, numbers.__getitem__)
+    return [Band(len(list(run)), glyphs[number], words[number], tints[number]) for number, run in runs]
 
 
 def _titles(traces: Sequence[Trace]) -> str:
@@ -78,16 +93,22 @@ def _client_line(group: Sequence[Trace]) -> Line:
     return [(f"The client gets {'; '.join(codes)}.", "dim")] if codes else []
 
 
+def _refusal(trace: Trace) -> str:
+    """The library's own message has advice, which may not hold for the others of its group."""
+    return f"Resource {trace.refused[0] + 1}: {CODES[trace.router.refusals(trace.refused[0])[0].code].summary}"
+
+
 def _details(comparison: Comparison, number: int) -> Iterator[Line]:
     group, said = comparison.groups[number], causes(comparison, number)
     first = group[0]
     if first.refused and not first.unknown:
-        yield [] if said else [(first.router.refusals(first.refused[0])[0].message, "warn")]
+        yield [(f"The server does not start. {'' if said else _refusal(first)}".strip(), "warn")]
     elif not any(verdict_text(first) in sentence for sentence in said):
         yield verdict_line(first)
     for sentence, traces in said.items():
         yield [(f"{_titles(traces)}: " if len(traces) < len(group) else "", "dim"), (sentence, "var3")]
-    yield _client_line(group)
+    if not first.refused:
+        yield _client_line(group)
 
 
 def comparison_rows(comparison: Comparison, *, spaced: bool = False) -> list[Row]:

@@ -80,7 +80,7 @@ def _later_release(trace: Trace) -> Iterator[Row]:
 def client_rows(trace: Trace) -> list[Row]:
     lines = (
         [[(f"{error.code} ", "bold"), (clip(" ".join(error.message.split("\n")), 160), "")]]
-        if (error := trace.error)
+        if (error := trace.error) and not trace.refused
         else []
     )
     return list(labelled("→", "dim", "client", lines))

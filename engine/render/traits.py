@@ -50,7 +50,13 @@ TRAITS: dict[str, Callable[[Library], str]] = {
 
 
 def hazards_of(library: Library) -> list[Code]:
-    return [each for each in HAZARDS if is_possible(each.id, has_rules=library.has_rules, decoded=library.decodes)]
+    tree = library.grammar.parse("x://all{/items*}")
+    lists = not (tree.problems or tree.faults)
+    return [
+        each
+        for each in HAZARDS
+        if is_possible(each.id, has_rules=library.has_rules, decoded=library.decodes, lists=lists)
+    ]
 
 
 class Spelling(NamedTuple):

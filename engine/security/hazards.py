@@ -95,7 +95,7 @@ HAZARDS = (
     HazardKind(
         "double-decoding",
         _harmful_after(unquote),
-        "decoded by the handler (by unquote, say), {name} becomes {value}",
+        "if the handler decodes it, {name} becomes {value}",
     ),
     HazardKind(
         "normalisation",
@@ -113,7 +113,7 @@ HAZARDS = (
 _UNCHECKED = HazardKind(
     "unchecked-path",
     _each_value(lambda value: value if leaves_its_folder(value) else None),
-    "{name} = {value} reaches the handler unchecked, and as a path it leaves any folder",
+    "{name} = {value} reaches the handler unchecked, and as a path it leaves any folder; a root stops that",
 )
 _STILL_ENCODED = HazardKind(
     "still-encoded",
@@ -127,8 +127,8 @@ def leaves_its_folder(value: str) -> bool:
     return contains_path_traversal(value) or "\0" in value or bool(_ROOTED.match(value))
 
 
-def is_possible(kind: str, *, has_rules: bool, decoded: bool) -> bool:
-    return not ((kind == _UNCHECKED.id and has_rules) or (kind == _STILL_ENCODED.id and decoded))
+def is_possible(kind: str, *, has_rules: bool, decoded: bool, lists: bool) -> bool:
+    return {_UNCHECKED.id: not has_rules, _STILL_ENCODED.id: not decoded, "joined-items": lists}.get(kind, True)
 
 
 def find_hazards(tree: Tree, values: Values, *, has_rules: bool, decoded: bool) -> list[Hazard]:

@@ -26,6 +26,8 @@ class Choice(NamedTuple):
     """What had to be assumed, as a sentence."""
     files: Sequence[Path] = ()
     """Those that had a say."""
+    conflict: str = ""
+    """How the release that the project pins is at odds with the imports."""
 
 
 def _root(name: str) -> str:
@@ -75,21 +77,24 @@ def _without_imports(server_class: str, source: Path | None) -> Choice:
 def _of_package(candidates: list[Library], source: Path | None) -> Choice:
     package = candidates[0].package
     ranges: list[Claim] = []
-    misfit = ""
     for claim in claims(package, source) if source else ():
         if (pin := claim.pin) is None:
             ranges.append(claim)
-        elif _fits(pin, candidates) and (not ranges or ranges[0].allowed.contains(pin, prereleases=True)):
+        elif ranges and not ranges[0].allowed.contains(pin, prereleases=True):
+            continue
+        elif _fits(pin, candidates):
             return Choice(name_of(package, pin), files=[claim.file])
-        else:
-            misfit = misfit or f"{_shown(claim.file, source)} has {package} {pin}, which does not fit this file. "
+        elif claim.file.is_file():  # An environment nearby may well be for something else.
+            meant, wanted = candidates[0], f"{package}=={release_key(candidates[0].release)[0]}.*"
+            conflict = f"{_shown(claim.file, source)} pins {package} {pin}, which has no {meant.api.module}"
+            return Choice(meant.name, files=[claim.file], conflict=f"{conflict}, so the import fails; ask for {wanted}")
     allowed = ranges[0].allowed if ranges else SpecifierSet()
     files = [claim.file for claim in ranges[:1]]
     releases = (release for library in candidates for release in modelled_releases(library))
     if (newest := next(allowed.filter(releases), None)) is None:
         return Choice(f"{OTHER}{package}{allowed}", files=files)
     bound = f"the imports and {package}{allowed} in {_shown(files[0], source)}" if allowed else "the imports"
-    said = f"{misfit}No release is pinned; the verdicts are for {package} {newest}, the newest that {bound} allow."
+    said = f"No release is pinned; the verdicts are for {package} {newest}, the newest that {bound} allow."
     return Choice(name_of(package, newest), said, files)
 
 

@@ -186,6 +186,9 @@ class _Reader:
                 declared.doubt_policy(error, receiver.lineno, None)
         elif library.has_rules and not library.doubt:
             declared.note("assumption", f"How {label} is made is out of sight; the default policy is assumed.", line)
+        if conflict := self._choice(receiver).conflict:
+            declared.note("wrong-release", f"{conflict}.", 1)
+            declared.doubts.append(Doubt(conflict, all_reads=True))
         if assumption := self._choice(receiver).assumption:
             self._notes.append(Diagnostic("library", assumption))
         return label, ServerSpec(

@@ -25,13 +25,12 @@ async def choose_library(session: Session, ui: Ui) -> None:
     now = "" if is_listed else f"  now {session.router.library.title}"
     options.append(([("  " if is_listed else "● ", "good"), ("Another release…", "key"), (now, "dim")], ""))
     name = await ui.choose("Library", options, list(LIBRARIES).index(current) if is_listed else len(LIBRARIES))
-    if name := await _ask_for_release(session, ui) if name == "" else name:
+    if name := await _ask_for_release(ui) if name == "" else name:
         session.set_library(name)
 
 
-async def _ask_for_release(session: Session, ui: Ui) -> str | None:
-    library = session.router.library
-    advice, name = _ADVICE, f"{library.package}=={library.release}"
+async def _ask_for_release(ui: Ui) -> str | None:
+    advice, name = _ADVICE, ""
     while name := (await ui.ask("Release", advice, name) or "").replace(" ", ""):
         try:
             return get_library(name).name

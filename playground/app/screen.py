@@ -148,8 +148,15 @@ class MainScreen(Workbench):
             self.apply_fix(fix)
         elif fixes:
             self._choose_fix(fixes)
+        elif self._wants_a_root():
+            self.action_root()
         else:
             self._ui.tell("There is no fix to offer for this URI or resource.")
+
+    def _wants_a_root(self) -> bool:
+        trace = self.session.trace()
+        climbs_out = trace is not None and any(hazard.kind == "unchecked-path" for hazard in trace.hazards)
+        return climbs_out and self.session.spec.root is None
 
     @work
     async def _choose_fix(self, fixes: list[Fix]) -> None:

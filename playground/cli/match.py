@@ -101,7 +101,7 @@ def _print_comparison(out: Output, comparison: Comparison, server: str, *, as_js
     else:
         out.say([(clip(comparison.traces[0].uri, 240), "bold"), (f"  on {server}" if server else "", "dim")])
         out.say_rows(comparison_rows(comparison))
-    return all(trace.outcome == "served" for trace in comparison.traces)
+    return all(first.outcome == "served" for first, *_ in comparison.groups)
 
 
 def _describe(out: Output, trace: Trace, server: str, *, in_full: bool) -> None:

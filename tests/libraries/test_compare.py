@@ -5,7 +5,7 @@ import pytest
 from engine import Router
 from engine.analysis.compare import Comparer
 from engine.libraries.catalogue import LIBRARIES
-from engine.render.compare import causes, comparison_rows
+from engine.render.compare import bands, causes, comparison_rows
 from engine.render.text import plain
 from engine.render.trace import trace_rows
 from playground.workspace.sources import open_file
@@ -128,7 +128,7 @@ async def test_compare_follows_each_key_and_the_selected_uri(size):
         await user.type("/c")
         await user.click_on("x://a%20b/c")
         await user.sees("values are not percent-decoded", "#differences")
-        assert "✓ 'a%20b'" in user.pane("#uris")
+        assert "≠ 'a%20b'" in user.pane("#uris")
         await user.press("f7")
         await user.sees("decode", "#trace")
 
@@ -143,3 +143,39 @@ async def test_help_build_and_export_follow_the_library():
         await user.sees("a comes back as 'a%20b/c'")
         await user.press("escape", "f2", "4", "2")
         await user.sees("@modelcontextprotocol/server/stdio")
+
+
+def test_a_release_that_is_not_modelled_stays_unknown_beside_the_others():
+    comparison = Comparer(router("x://{a}", library="fastmcp==2.7.0")).compare("x://1")
+    assert [(group[0].outcome, len(group)) for group in comparison.groups] == [("unknown", 1), ("served", 7)]
+
+
+def test_a_refusal_has_no_client_and_no_advice_for_one_library_only():
+    text = run("match", "x://d/{p*}", "x://d/a", "--library", "all").output
+    assert "The server does not start." in text
+    assert "{+p}" not in text and "The client gets" not in text
+
+
+def test_a_long_start_that_answers_share_is_left_out_of_their_bands():
+    comparison = Comparer(router("x://d/{a}")).compare("x://d/a-long-name%20b")
+    assert [f"{band.glyph} {band.words}" for band in bands(comparison)][:2] == ["✓ …me b'", "≠ …me%20b'"]
+
+
+@pytest.mark.parametrize("name", ["mcp1", "fastmcp2"])
+def test_a_hyphen_becomes_the_handlers_underscore(name):
+    result = run("check", "x://{user-id}", "--handler", "f(user_id: str)", "--library", name, "--json")
+    assert records(result)[0]["fixes"][0] == {"message": "Write user_id for user-id", "template": "x://{user_id}"}
+
+
+@pytest.mark.parametrize("name", ["fastmcp==3.0.0oops", "fastmcp==", "mcp==1.2fastmcp3"])
+def test_what_is_no_release_is_refused(name):
+    assert run("match", "x://{a}", "x://1", "--library", name).exit_code == 2
+
+
+async def test_a_long_uri_stays_in_sight_in_compare_and_a_hazard_leads_to_a_root():
+    uris = ["x://d/" + "a" * 200, "x://d/..%2F" + "b" * 60]
+    async with running(scratch("x://d/{a}", *uris), library="fastmcp3") as user:
+        await user.press("f7", "down", "down", "end", "down", "end")
+        assert "b" * 20 in user.pane("#uris").partition("▸")[2][:30]
+        await user.press("f4")
+        await user.sees("Root folder")

@@ -54,7 +54,7 @@ def depending_on(requirement):
         (FASTMCP, {"src/app/requirements.txt": "fastmcp>=3", "uv.lock": LOCK}, "fastmcp4", True),
         (FASTMCP, {"pyproject.toml": "[project", "requirements.txt": "fastmcp=>3"}, "fastmcp4", True),
         ('# /// script\n# dependencies = ["fastmcp==3.0.0"]\n# ///\n' + FASTMCP, {}, "fastmcp==3.0.0", False),
-        (V1, {"requirements.txt": "mcp==2.4.1"}, "mcp1", True),
+        (V1, {".venv/Lib/site-packages/mcp-2.4.1.dist-info/RECORD": ""}, "mcp1", True),
         (V1, depending_on("mcp>=1.2"), "mcp1", True),
         ("from mcp import types\n" + FASTMCP, {"requirements.txt": "mcp==1.26.0\nfastmcp==2.14.7"}, "fastmcp2", False),
         ("def register(mcp):" + RESOURCE.replace("\n", "\n    "), {"uv.lock": LOCK}, "fastmcp==2.12.3", True),
@@ -131,3 +131,9 @@ def test_each_public_report_gets_the_real_answer_or_names_why_not(report, tmp_pa
     outcome, phrase = REPORTED[report["kind"]]
     assert records(result)[0]["outcome"] == outcome
     assert phrase in result.output
+
+
+def test_a_pin_on_which_the_import_fails_is_an_error(tmp_path):
+    read = project(tmp_path, V1, {"requirements.txt": "mcp==2.4.1"})
+    assert [(note.code, "ask for mcp==1.*" in note.message) for note in read.notes] == [("wrong-release", True)]
+    assert Router.from_spec(read.servers["mcp"]).explain("x://1").outcome == "unknown"

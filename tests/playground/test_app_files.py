@@ -214,7 +214,7 @@ def visiting(folder):
 async def test_a_visitor_comes_back_to_the_same_server_place_and_cursor(folder):
     async with visiting(folder) as user:
         await user.press("down", "down")
-        await user.type("a://1\na://26")
+        await user.type("a://1\na://22")
         await user.press("left", "left")
     async with visiting(folder) as user:
         await user.type("x")

@@ -44,9 +44,9 @@ def heading_line(comparer: Comparer, width: int) -> Line:
     line: Line = []
     for router in comparer.routers:
         library = router.library
-        names = [library.title, library.title.replace("TypeScript", "TS"), library.release, library.short_title]
-        if library.name in LIBRARIES:
-            names.remove(library.release)
+        names = [library.title, library.title.replace("TypeScript", "TS")]
+        if library.name not in LIBRARIES:
+            names.append(f"{library.short_title[:-1]} {library.release}")
         name = next((each for each in names if len(each) < width - 1), library.short_title)
         line += [(_centred(name, width - 1), "key bold mark" if router is comparer.own else "bold"), (" ", "")]
     return line

@@ -25,7 +25,7 @@ _FIELD_MARGIN, _TEXT_MARGIN = 15, 4
 
 def _placeholder(spec: ResourceSpec, library: Library) -> str:
     if library.registration is None:
-        return "none: the callback gets the matched text"
+        return "none in TypeScript"
     return "not known; type one to see conversions" if spec.lowlevel else "left empty, one is derived"
 
 

@@ -185,9 +185,9 @@ class UriList(TextArea, LinePainter):
         marks = (uri_marks(trace) if trace else []) + self._selection_marks(row, uri)
         start, space = 0, max(column - 2, 1)
         if editing:
-            cursor, space = self.cursor_location[1], space if cell else room - 1
+            cursor, space = self.cursor_location[1], max(space - 1, 1) if cell else room - 1
             marks.append(((cursor, cursor + 1), "cursor"))
-            start = max(min(self._window, cursor), cursor - space + 1) if len(uri) >= space else 0
+            start = max(min(self._window, cursor, len(uri) - space + 1), cursor - space + 1) if len(uri) >= space else 0
             while cell_len(visible(uri[start:cursor])) >= space > 0:
                 start += 1
             self._window = start
