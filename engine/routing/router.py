@@ -24,7 +24,7 @@ class Router(Server):
 
     def route(self, uri: str) -> Trace:
         """Follow a URI only as far as its resource and its values."""
-        trace = self.trace_class(self, uri, uri, uri)
+        trace = self.trace_class(self, uri)
         try:
             self._route(trace)
         except NoUrl as error:
@@ -32,7 +32,8 @@ class Router(Server):
         except BreaksRead as error:
             trace.index, trace.resource, trace.values, trace.broken = None, None, None, str(error)
         except CannotTell as error:
-            return self.trace_class(self, uri, trace.url, trace.url, unknown=str(error))
+            trace.index, trace.resource, trace.values, trace.unknown = None, None, None, str(error)
+            trace.routed = trace.url
         return trace
 
     def _route(self, trace: Trace) -> None:
@@ -110,7 +111,5 @@ class Router(Server):
         if reason := self.library.doubt or next(about_all, ""):
             trace.unknown, trace.shows_likely_way = reason, not trace.unknown
         elif doubt := next((each for each in trace.doubts if each.policy or each.start), None):
-            routed = self.trace_class(self, trace.uri, trace.url, trace.routed, unknown=doubt.message)
-            routed.index, routed.resource, routed.values = trace.index, trace.resource, trace.values
-            return routed
+            trace.unknown, trace.shows_likely_way = doubt.message, not trace.unknown
         return trace

@@ -1,7 +1,6 @@
 """The way of one URI through URL parsing, route, match, decode, security, convert and sandbox."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
@@ -30,7 +29,6 @@ class NearMiss(NamedTuple):
     miss: Miss
 
 
-@dataclass(eq=False, repr=False)
 class Trace:
     """The verdict's own facts are fields; explanations are worked out when first asked for."""
 
@@ -65,6 +63,10 @@ class Trace:
     path: PurePath | None = None
     """What `safe_join` returned."""
     escape: str | None = None
+
+    def __init__(self, router: Server, uri: str) -> None:
+        self.router = router
+        self.uri = self.url = self.routed = uri
 
     @property
     def outcome(self) -> Outcome:

@@ -25,6 +25,7 @@ class Splitter:
         self.pieces, self._newline_may_follow = pieces, newline_may_follow
         self.head = pieces[0].text if pieces and isinstance(pieces[0], Fixed) else ""
         self.tail = pieces[-1].text if len(pieces) > 1 and isinstance(pieces[-1], Fixed) else ""
+        self._fixed = [each.text for each in pieces if isinstance(each, Fixed)]
         middle = pieces[bool(self.head) : len(pieces) - bool(self.tail)]
         variables = [each for each in middle[::2] if isinstance(each, Run) and each == Run(each.slot, each.stops)]
         literals = [each.text for each in middle[1::2] if isinstance(each, Fixed)]
@@ -43,7 +44,7 @@ class Splitter:
             return None
         if self._steps is not None and ((spans := self._split_hopefully(text)) or self.is_unambiguous):
             return spans
-        return self._split_exactly(text, ends=0b1)
+        return self._split_exactly(text, ends=0b1) if all(map(text.__contains__, self._fixed)) else None
 
     def _split_hopefully(self, text: str) -> list[Span] | None:
         """End each variable at the last place where its literal follows. If that works out, no split is longer."""
