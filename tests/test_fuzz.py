@@ -67,7 +67,7 @@ def exercise(routes, uris):
         record = json.loads(json.dumps(report(trace), allow_nan=False))
         assert ("error" in record) == (trace.outcome not in ("served", "unknown"))
         shown = "\n".join(plain(row.lead + row.body) for row in trace_rows(trace) + fix_rows(trace.fixes, routes.spec))
-        assert ("→ client" in shown) == ("error" in record)
+        assert ("→ client" in shown) == ("error" in record and not trace.refused)
         assert plain(verdict_line(trace))
         assert all(0 <= each.span[0] <= each.span[1] <= len(trace.uri) for each in check_uri(trace) if each.span)
     for form in FORMS:
