@@ -7,7 +7,7 @@ import sys
 
 import engine
 import playground
-from benchmarks import app, command_line, extremes, libraries, library, room
+from benchmarks import app, command_line, extremes, libraries, library, projects, room
 
 PARTS = (
     library.matching,
@@ -20,6 +20,7 @@ PARTS = (
     command_line.one_match,
     command_line.streaming,
     command_line.checking,
+    projects.projects,
     extremes.extremes,
     room.room,
 )

@@ -39,7 +39,7 @@ def server_source(count: int) -> str:
     return "\n".join(lines)
 
 
-def _seconds(command: Sequence[str]) -> float:
+def seconds(command: Sequence[str]) -> float:
     start = time.perf_counter()
     subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
     return time.perf_counter() - start
@@ -47,7 +47,7 @@ def _seconds(command: Sequence[str]) -> float:
 
 def one_match() -> Iterator[Row]:
     ours = [PLAYGROUND, "match", "orders://{id}", "orders://12", "--handler", "get(id: int)"]
-    rounds = [(_seconds(ours), _seconds([sys.executable, "-c", "import mcp.shared.uri_template"])) for _ in range(9)]
+    rounds = [(seconds(ours), seconds([sys.executable, "-c", "import mcp.shared.uri_template"])) for _ in range(9)]
     mine, theirs = (median(times) for times in zip(*rounds, strict=True))
     yield faster("one `uri-playground match`, against importing the SDK", mine, theirs, 3)
 
@@ -58,7 +58,7 @@ def checking() -> Iterator[Row]:
         clock = "from time import perf_counter as now\nimport runpy\nstart = now()"
         timed = f"{_IMPORTS}{clock}\nrunpy.run_path({str(file)!r})\nprint(now() - start)"
         theirs = median(json.loads(subprocess.check_output([sys.executable, "-c", timed])) for _ in range(3))
-        ours = median(_seconds([PLAYGROUND, "check", str(file)]) for _ in range(3))
+        ours = median(seconds([PLAYGROUND, "check", str(file)]) for _ in range(3))
     yield faster("`check` of 1,000 templates, whole process, against only registering them", ours, theirs, 1)
 
 

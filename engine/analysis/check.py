@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from engine import limits
 from engine.analysis.conversion_lint import conversion_problems
+from engine.analysis.pins import broken_pin
 from engine.analysis.server_lint import unguarded_paths, unused_exemptions
 from engine.analysis.shadowing import shadowing
 from engine.analysis.template_lint import template_problems
 from engine.analysis.uri_lint import uri_problems
 from engine.model.diagnostic import Diagnostic, by_severity
+from engine.model.pin import Details
 from engine.model.problems import Problem
 from engine.routing.resource import Resource
 from engine.routing.router import Router
 from engine.routing.trace import Trace
-from engine.wording import clip
 
 
 def resource_problems(resource: Resource) -> list[Problem]:
@@ -42,7 +43,8 @@ def _duplicates(router: Router) -> Iterator[Diagnostic]:
     table, library = router.table, router.library
     listed = {*table.static_positions, *table.templates, *table.refused}
     for position, resource in enumerate(router.resources):
-        if position not in listed:
+        is_certain = resource.spec.template not in router.assumptions and not router.has_groups
+        if position not in listed and is_certain:
             keeps = library.duplicate_static if resource.is_static else library.duplicate_template
             kept = "a later" if keeps == "last" else "an earlier"
             message = f"This handler is never called: {kept} resource has the very same URI, and that one gets it."
@@ -75,19 +77,21 @@ def check_server(router: Router) -> list[Diagnostic]:
     return sorted([*found, *check_order(router)], key=lambda diagnostic: (diagnostic.position, by_severity(diagnostic)))
 
 
-def check_uri(trace: Trace, expected: str | None = None) -> list[Diagnostic]:
-    problems = list(uri_problems(trace))
-    if expected and expected != trace.outcome:
-        problems.insert(
-            0,
-            Problem(
-                "expectation", f"Expected {expected} for {clip(trace.uri, 80)}, but it is {trace.outcome}.", None, "uri"
-            ),
-        )
-    return [Diagnostic.of(problem, position=trace.index, uri=trace.uri) for problem in problems]
+def check_uri(trace: Trace, expected: str | None = None, details: Details | None = None) -> list[Diagnostic]:
+    found = [Diagnostic.of(problem, position=trace.index, uri=trace.uri) for problem in uri_problems(trace)]
+    pin = Diagnostic("expectation", "", field="uri", position=trace.index, uri=trace.uri)
+    if expected and (message := broken_pin(trace, expected, details)):
+        found.insert(0, pin._replace(message=message, harmless=bool(trace.unknown) and not trace.shows_likely_way))
+    elif expected and expected != trace.outcome:
+        found.insert(0, pin._replace(message=f"The pin is only likely to hold: {trace.unknown}.", harmless=True))
+    return found
 
 
-def check_workspace(router: Router, uris: Iterable[str], expected: Mapping[str, str]) -> list[Diagnostic]:
-    """Check a server, and each of its URIs with the outcome that is pinned to it."""
-    traces = (router.explain(uri) for uri in dict.fromkeys(uris) if uri)
-    return [*check_server(router), *(each for trace in traces for each in check_uri(trace, expected.get(trace.uri)))]
+def check_workspace(
+    router: Router, uris: Iterable[str], expected: Mapping[str, str], details: Mapping[str, Details]
+) -> list[Diagnostic]:
+    """Check a server, and each of its URIs with what is pinned to it."""
+    found = check_server(router)
+    for uri in filter(None, dict.fromkeys(uris)):
+        found += check_uri(router.explain(uri), expected.get(uri), details.get(uri))
+    return found

@@ -13,6 +13,15 @@ from engine.routing.resource import compile_resource
 from engine.routing.router import Router
 from engine.wording import clip
 
+_SPELLINGS = {
+    "unsupported-explode",
+    "unsupported-expression",
+    "second-query",
+    "ignored-query",
+    "unclosed-brace",
+    "bad-name",
+}
+
 
 def _upgrades(router: Router, position: int, diagnostic: Diagnostic) -> list[Fix]:
     """Offer the first later release on which a resource that does not work here does."""
@@ -47,3 +56,18 @@ def fixes_of(router: Router, diagnostic: Diagnostic) -> list[Fix]:
     return [
         Fix(f"Put {clip(resource.spec.template, 60)} before {clip(other.spec.template, 60)}", position, move_to=rival)
     ]
+
+
+def only_fix(router: Router, diagnostic: Diagnostic) -> Fix | None:
+    """Give the fix of a misspelt template, if there is just one, and it leaves the handler and its values alone."""
+    can_say_it = diagnostic.code in _SPELLINGS and router.library.grammar.wildcard is not None
+    if not (fixes := fixes_of(router, diagnostic) if can_say_it else []):
+        return None
+    first, *others = fixes
+    if first.resource is None or set(first.changes(router.spec)) != {"template"}:
+        return None
+    # Another library's wildcard has one meaning, although dropping its star would register too.
+    is_a_wildcard = diagnostic.code.startswith("unsupported") and any(
+        slot.keeps_slashes for slot in router.compiled(first.resource).tree.slots
+    )
+    return first if is_a_wildcard or not others else None

@@ -52,7 +52,11 @@ def tried(trace: Trace, guess: Guess) -> Fix | None:
     at_the_door = after.unknown_parameter is not None and trace.outcome in ("no_match", "rejected")
     # Mending a template that breaks reads lets the URI through to whichever resource it was for.
     arrives = after.index == fix.destination or bool(trace.broken)
-    if not (arrives and (after.outcome == "served" or at_the_door) and guess.promise(after)):
+    # Of a read that is only likely, no more can be shown than that it is then likely to be served.
+    is_served = after.outcome == "served" or (
+        trace.shows_likely_way and after.shows_likely_way and after.likely == "served"
+    )
+    if not (arrives and (is_served or at_the_door) and guess.promise(after)):
         return None
     ignored_before = set(_ignored(trace))
     lost = [quoted(text) for text in _ignored(after) if text not in ignored_before]

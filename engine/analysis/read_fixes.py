@@ -53,7 +53,7 @@ def _outcomes(trace: Trace, guess: Guess) -> Iterator[Fix]:
 
 def _guesses(trace: Trace) -> Iterator[Guess]:
     position, resource = trace.index, trace.resource
-    if trace.shows_likely_way:
+    if trace.library.doubt or any(doubt.all_reads for doubt in trace.router.spec.doubts):
         return
     if trace.outcome != "served" and (upgrade := upgrade_for(trace)) and upgrade.trace.index is not None:
         yield Guess(
@@ -73,11 +73,11 @@ def _guesses(trace: Trace) -> Iterator[Guess]:
         return
     yield from _tidied(trace, position)
     yield from map(Guess, _reorderings(trace, resource))
-    if trace.outcome == "rejected":
+    if trace.likely == "rejected":
         stages = (safer_reads, exemptions) if climbs_out(trace) else (exemptions, safer_reads)
         for stage in stages:
             yield from map(Guess, stage(trace, position, resource))
-    elif trace.outcome == "invalid":
+    elif trace.likely == "invalid":
         yield from map(Guess, _repairs(trace, position))
         yield from for_conversion(trace, position, resource)
 
@@ -92,7 +92,7 @@ def _as_a_url(trace: Trace) -> Iterator[Guess]:
 
 def _tidied(trace: Trace, position: int) -> Iterator[Guess]:
     uri = trace.uri
-    if trace.outcome != "served" and uri != uri.strip():
+    if trace.likely != "served" and uri != uri.strip():
         yield Guess(Fix("Trim the spaces around the URI", position, uri=uri.strip()))
     for left in EXPRESSION.findall(uri)[:1]:
         if left[1] in "?&":
@@ -117,7 +117,7 @@ def _reorderings(trace: Trace, winner: Resource) -> Iterator[Fix]:
         other = trace.router.resources[position]
         if not other.is_static and not is_narrower(winner.pattern, other.pattern):
             narrower = is_narrower(other.pattern, winner.pattern)
-            if narrower or trace.outcome == "invalid":
+            if narrower or trace.likely == "invalid":
                 name = clip(other.spec.template, 60)
                 message = f"Put the narrower {name} first" if narrower else f"Put {name} first"
                 yield Fix(message, position, move_to=trace.index)

@@ -21,7 +21,7 @@ def _items(trace: Trace) -> Iterator[tuple[str, str]]:
 
 def climbs_out(trace: Trace) -> bool:
     """Tell a real escape from a value that only looks like a path, such as "x:y"."""
-    return trace.outcome == "rejected" and any(leaves_its_folder(value) for _, value in _items(trace))
+    return trace.likely == "rejected" and any(leaves_its_folder(value) for _, value in _items(trace))
 
 
 def _inside(value: str) -> str:

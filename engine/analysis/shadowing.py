@@ -59,7 +59,8 @@ def shadowing(router: Router, keep_going: Callable[[], bool] = lambda: True) -> 
     for position, earlier in zip(order, possible_rivals(trees), strict=True):
         if not keep_going():
             return
-        rivals = [order[rank] for rank in islice(earlier, _MOST_RIVALS)]
+        ranks = islice(earlier, _MOST_RIVALS)
+        rivals = [order[rank] for rank in ranks if router.is_certainly_before(order[rank], position)]
         if rivals and not router.resources[position].is_static:
             lost = None if position in won_by_exception else _unreachable(router, position, rivals)
             yield from [lost] if lost else _overlaps(router, position, rivals)
@@ -70,11 +71,13 @@ def _taker(router: Router, position: int, uri: str | None) -> int | None:
     if uri is None:
         return None
     trace = router.route(uri)
-    return trace.index if trace.index != position and matches(router.resources[position].pattern, trace.url) else None
+    if trace.index is None or trace.index == position or not router.is_certainly_before(trace.index, position):
+        return None
+    return trace.index if matches(router.resources[position].pattern, trace.url) else None
 
 
 def _label(resource: Resource) -> str:
-    return clip(resource.spec.template, 80) + (f" (line {resource.spec.line})" if resource.spec.line else "")
+    return clip(resource.spec.template, 80) + (f" ({resource.spec.where})" if resource.spec.where else "")
 
 
 def _unreachable(router: Router, position: int, rivals: list[int]) -> Diagnostic | None:
@@ -115,6 +118,8 @@ def _overlaps(router: Router, position: int, rivals: list[int]) -> Iterator[Diag
         winner = router.resources[taker]
         harmless = is_narrower(winner.pattern, template)
         advice = "; that one is narrower, so the order is right" if harmless else ""
+        if not harmless and not is_narrower(template, winner.pattern):
+            harmless, advice = True, "; neither is narrower, so no order avoids that"
         message = f"Some of its URIs, such as {clip(witness or '', 80)}, go first to {_label(winner)}{advice}."
         if winner.is_static:
             message = f"It never gets {_label(winner)}, which is a static resource."

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from engine.api.live_server import registered, spec_of
 from engine.api.template import require_accepted
 from engine.api.trace import Trace, Verdicts
 from engine.handlers.signature import InvalidSignature, inspect_function
@@ -12,7 +13,7 @@ from engine.model.policy import STRICT, ResourceSecurity
 from engine.model.spec import DEFAULT_LIBRARY, ResourceSpec, ServerSpec
 from engine.render.html import router_html
 from engine.routing import router
-from engine.routing.resource import bind
+from engine.routing.resource import Resource, bind
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,12 +55,28 @@ class Router(router.Router):
             if resource.refusals:
                 about_names = all(problem.code == "impossible-name" for problem in resource.refusals)
                 raise (InvalidSignature if about_names else ValueError)(" ".join(p.message for p in resource.refusals))
-            self.spec = self.spec.inserted(len(self.resources), resource.spec)
-            self.resources.append(resource)
-            self._forget_routes()
+            self._add(resource)
             return function
 
         return register
+
+    @classmethod
+    def from_server(cls, server: object) -> "Router":
+        """Take over what a running `MCPServer` or `FastMCP` has registered, for the release that is installed."""
+        routes = cls.from_spec(spec_of(server))
+        for each in registered(server):
+            handler = inspect_function(each.function)
+            if each.is_static:
+                handler = replace(handler, parameters=())
+            spec = ResourceSpec(each.uri, str(handler), each.security, assumption=each.assumption)
+            resource = bind(spec, routes.library, routes.library.grammar.parse(each.uri), handler, each.function)
+            routes._add(replace(resource, refusals=()))  # It is there, whatever its function's wrappers hide.
+        return routes
+
+    def _add(self, resource: Resource) -> None:
+        self.spec = self.spec.inserted(len(self.resources), resource.spec)
+        self.resources.append(resource)
+        self._forget_routes()
 
     def explain_all(self, uris: Iterable[str]) -> Verdicts:
         return Verdicts(map(self.explain, uris))
@@ -82,7 +99,15 @@ class Router(router.Router):
 
             return await asyncio.to_thread(function, *positional, **named)
         except Exception as error:
-            raise ReadError(trace, trace.handler_error(str(error))) from error
+            raise ReadError(trace, self._passed_on(error) or trace.handler_error(str(error))) from error
+
+    def _passed_on(self, error: Exception) -> ClientError | None:
+        """Give what the client sees of an error that a handler has raised on purpose."""
+        for name in (kind.__name__ for kind in type(error).__mro__):
+            if name in (codes := self.library.replies.deliberate):
+                own = getattr(error, "error", None)
+                return ClientError(own.code, own.message) if own else ClientError(codes[name], str(error))
+        return None
 
     def _repr_html_(self) -> str:
         return router_html(self)

@@ -120,6 +120,8 @@ def _parameter(argument: ast.arg, kind: Kind, default_node: ast.expr | None, enu
             default = Opaque(source_text(default_node))
             if isinstance(default_node, ast.Call) and (known := look_up(default_node.func)) and known.name == "Field":
                 annotation, unknown = EMPTY, unknown or str(error)
+        if unknown and type(default).__name__ == "FieldInfo":  # Its constraints are for the type, not for text.
+            default = type(default)(default=default.default, default_factory=default.default_factory)
     texts = source_text(argument.annotation), source_text(default_node)
     return Parameter(argument.arg, kind, annotation, default, *texts, context, unknown)
 
@@ -137,10 +139,12 @@ def inspect_function(function: Callable[..., Any]) -> Handler:
         hints = typing.get_type_hints(function, include_extras=True)
     except NameError as error:
         raise InvalidSignature(f"The annotations of {function.__name__} cannot be evaluated: {error}.") from None
-    parameters = []
+    parameters, unevaluated = [], inspect.signature(function).parameters
     for p in signature.parameters.values():
         annotation = hints.get(p.name, p.annotation)
         written = "" if annotation is EMPTY else inspect.formatannotation(annotation)
+        if isinstance(unevaluated[p.name].annotation, str) and written in ("int", "float", "bool"):
+            written = repr(written)  # FastMCP tells the two apart.
         default = "" if p.default is EMPTY else repr(p.default)
         parameters.append(Parameter(p.name, p.kind, annotation, p.default, written, default, is_context(annotation)))
     handler = Handler(function.__name__, tuple(parameters), inspect.iscoroutinefunction(function))

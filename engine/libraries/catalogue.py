@@ -86,7 +86,13 @@ def _at_release(newest: Library, name: str, release: str) -> Library:
         library = _with_traits(library, change.before)
     titled: Library = _with_traits(library, {"title": label})
     return replace(
-        titled, name=name, release=release, subject=label, changes_to_come=() if doubt else to_come, doubt=doubt
+        titled,
+        name=name,
+        release=release,
+        modelled_release=newest.release,
+        subject=label,
+        changes_to_come=() if doubt else to_come,
+        doubt=doubt,
     )
 
 

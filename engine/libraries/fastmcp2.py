@@ -19,7 +19,6 @@ FASTMCP2 = Library(
         returns_text=True,
         test_client="session",
         hiding_keywords=("enabled", "auth", "version", "include_tags", "exclude_tags", "transforms"),
-        mounting_methods=("mount", "import_server"),
     ),
     grammar=WildcardGrammar(title="FastMCP 2"),
     registration=Registration(exact_names=False, static_context="injected", injects_dependencies=True),

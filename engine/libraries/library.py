@@ -27,6 +27,8 @@ class Replies:
     """The library itself refused a value, where that is not just a failure."""
     broken: ClientError = ClientError(0, "{error}")  # noqa: RUF009
     """A template could not be compiled."""
+    deliberate: Mapping[str, int] = field(default_factory=dict)
+    """The exceptions whose message reaches the client as it is, each with the code that it gets if it has none."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +47,6 @@ class Api:
     """`security=None` switches the rules off, rather than leaving the server's in force."""
     hiding_keywords: tuple[str, ...] = ()
     """Those of the server or the decorator with which a resource that is declared may not be served."""
-    mounting_methods: tuple[str, ...] = ()
-    """Those that give one server another's resources."""
     has_safe_join: bool = False
     has_lowlevel_form: bool = False
     lowlevel_decorators: tuple[str, ...] = ()
@@ -111,8 +111,14 @@ class Library:
     """From the oldest on."""
     changes_to_come: tuple[Change, ...] = field(default=(), repr=False)
     """Of an older release, those that it does not have yet."""
+    modelled_release: str = ""
+    """Of another release, that of the library which it is made from."""
     doubt: str = ""
     """Why no verdict on it is certain."""
+
+    @property
+    def newest_release(self) -> str:
+        return self.modelled_release or self.release
 
     @property
     def says(self) -> str:

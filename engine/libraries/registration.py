@@ -23,6 +23,8 @@ class Registration:
     """A parameter whose default is `Depends(…)` or the like is filled in by the library."""
     refuses_positional_only: bool = False
     refuses_self: bool = False
+    reads_all_annotations: bool = False
+    """It is known to fail on any annotation that names something undefined."""
 
     def injected(self, tree: Tree, handler: Handler) -> list[Parameter]:
         """List the parameters that the library fills in, or that it may."""

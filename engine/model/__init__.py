@@ -4,6 +4,7 @@ from engine.model.codes import CODES, HAZARDS
 from engine.model.diagnostic import Diagnostic, by_severity
 from engine.model.fix import Fix, default_fix
 from engine.model.folder import DiskFolder, Folder, ImaginedFolder
+from engine.model.pin import Details
 from engine.model.policy import RULES
 from engine.model.spec import DEFAULT_LIBRARY, Doubt
 
@@ -12,6 +13,7 @@ __all__ = [
     "DEFAULT_LIBRARY",
     "HAZARDS",
     "RULES",
+    "Details",
     "Diagnostic",
     "DiskFolder",
     "Doubt",

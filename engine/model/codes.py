@@ -85,7 +85,7 @@ GROUPS = {
     ),
     "Order": (
         _code("unreachable", "error", "Every URI of this template goes to an earlier one. Said only when proven."),
-        _code("overlap", "warning", "Some of its URIs go to an earlier one. A note if that one is narrower."),
+        _code("overlap", "warning", "Some of its URIs go to an earlier one. A note unless the other order is better."),
         _code("duplicate", "warning", "Declared twice, so that one handler is never called."),
     ),
     "URIs": (
@@ -169,10 +169,10 @@ GROUPS = {
         ),
     ),
     "Source files": (
-        _code("unresolved", "warning", "A resource or policy cannot be known without running the file."),
+        _code("unresolved", "note", "A resource or policy cannot be known without running the file."),
         _code("bad-decorator", "error", "The decorator is given an argument that the library does not take."),
         _code("wrong-release", "error", "The release that the project pins lacks what the server imports."),
-        _code("assumption", "note", "The verdicts rest on something that only running the file would confirm."),
+        _code("assumption", "note", "A resource rests on something that only running the code would confirm."),
         _code("library", "note", "Which library and release the verdicts are for, where that had to be assumed."),
     ),
 }

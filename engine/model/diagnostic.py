@@ -19,6 +19,8 @@ class Diagnostic(NamedTuple):
     rival: int | None = None
     """The position of the resource that takes the witness."""
     harmless: bool = False
+    file: str | None = None
+    """Of a note that is about no resource."""
 
     @classmethod
     def of(

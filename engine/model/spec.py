@@ -8,6 +8,24 @@ from engine.model.policy import STRICT, ResourceSecurity
 DEFAULT_LIBRARY = "mcp2"
 
 
+class Place(NamedTuple):
+    """A stretch of a source file. Columns count bytes of UTF-8."""
+
+    file: str
+    line: int
+    column: int = 0
+    end_line: int = 0
+    end_column: int = 0
+
+
+class Origin(NamedTuple):
+    file: str
+    label: str
+    """The file as a message names it; empty where the server has only one."""
+    literal: Place | None = None
+    """Where the template is written out, if no other resource is made from that text."""
+
+
 class ResourceSpec(NamedTuple):
     template: str
     handler: str | None = None
@@ -22,6 +40,19 @@ class ResourceSpec(NamedTuple):
     """Where its file declares it."""
     joins_safely: bool = False
     """Its source calls `safe_join` in a way that could not be read as a `root`."""
+    origin: Origin | None = None
+    assumption: str = ""
+    """What must hold for it to be registered like this. A read that it decides is then only likely."""
+    group: str = ""
+    """Its place in the order is known only among the resources of its group."""
+    mounted: bool = False
+    """It belongs to another server, which gets the read passed on."""
+
+    @property
+    def where(self) -> str:
+        if self.origin and self.origin.label:
+            return f"{self.origin.label}:{self.line}"
+        return f"line {self.line}" if self.line else ""
 
 
 class Doubt(NamedTuple):

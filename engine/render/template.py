@@ -1,6 +1,7 @@
 """A template coloured, its parse tree in sentences, and its diagnostics."""
 
 from collections.abc import Iterable
+from pathlib import PurePath
 
 from engine import limits
 from engine.model.diagnostic import Diagnostic
@@ -72,5 +73,6 @@ def tree_rows(tree: Tree) -> list[Row]:
 
 def diagnostic_row(diagnostic: Diagnostic) -> Row:
     glyph, role = SEVERITY_LOOKS[diagnostic.severity]
-    where = f"line {diagnostic.line}: " if diagnostic.line and diagnostic.position is None else ""
+    file = f"{PurePath(diagnostic.file).name}:" if diagnostic.file else "line "
+    where = f"{file}{diagnostic.line}: " if diagnostic.line and diagnostic.position is None else ""
     return Row([(f"{glyph} ", role)], [(where + diagnostic.message, role), (f" [{diagnostic.code}]", "dim")])

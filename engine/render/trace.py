@@ -32,8 +32,6 @@ def stage_rows(trace: Trace) -> list[Row]:
     rows = [*_rewritten(trace), *(_stages(trace, trace.resource) if trace.resource else _miss(trace))]
     if trace.shows_likely_way:
         rows += labelled("?", "warn", "unknown", [[(f"{trace.unknown}, so the above is only likely", "warn")]])
-    for doubt in trace.doubts[:2]:
-        rows += labelled("?", "warn", "caveat", [[(f"{doubt.message}, and may decide this URI", "warn")]])
     for problem in uri_problems(trace):
         label = "hazard" if any(hazard.kind == problem.code for hazard in trace.hazards) else "warning"
         rows += labelled("!", "warn", label, [[(problem.message, "warn")]])
@@ -103,7 +101,7 @@ def fix_rows(fixes: Sequence[Fix], server: ServerSpec) -> list[Row]:
 
 def _resource_line(trace: Trace, position: int) -> Line:
     resource = trace.router.resources[position]
-    where = f"line {resource.spec.line}" if resource.spec.line else f"#{position + 1}"
+    where = resource.spec.where or f"#{position + 1}"
     return [*template_line(resource.tree, 80), (f"  {where}", "dim")]
 
 
@@ -116,10 +114,10 @@ def _miss(trace: Trace) -> Iterator[Row]:
         lines = [[*_resource_line(trace, breaker), ("  fails every read that gets to it", "bad")], [(fault, "bad")]]
         yield from labelled(glyph, "bad", "route", lines)
         return
-    if trace.unknown and not trace.shows_likely_way and not trace.doubts:
+    if trace.unknown and not trace.shows_likely_way:
         yield from labelled(glyph, role, "route", [[(f"{trace.unknown}, so the outcome is not guessed", "")]])
         return
-    nothing = "nothing known matches " if trace.doubts else "nothing matches "
+    nothing = "nothing known matches " if trace.unknown else "nothing matches "
     yield from labelled(glyph, role, "route", [[(nothing, role), *routed_line(trace)]])
     stops = ("; a real server would not start", "dim")
     for position in trace.refused[:3]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.model.problems import Span
 from engine.render.text import Line, Mark, paint, variable_roles
+from engine.routing.doubts import DEPENDS
 from engine.routing.trace import Outcome, Trace
 from engine.wording import clip
 
@@ -50,6 +51,9 @@ def arguments_text(trace: Trace) -> str:
 
 
 def verdict_text(trace: Trace) -> str:
+    if trace.unknown and trace.shows_likely_way and trace.unknown.startswith(DEPENDS):
+        likely = f"served by {likely_text(trace)}" if trace.likely == "served" else likely_text(trace)
+        return f"if {trace.unknown.removeprefix(DEPENDS)}: {likely}"
     return trace.unknown or likely_text(trace)
 
 

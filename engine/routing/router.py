@@ -2,6 +2,7 @@
 
 from engine.handlers.handler import ConversionError
 from engine.libraries.urls import NoUrl
+from engine.routing.doubts import doubt_about
 from engine.routing.resource import Resource
 from engine.routing.server import Server
 from engine.routing.trace import Trace
@@ -20,7 +21,9 @@ class Router(Server):
         trace = self.route(uri)
         if trace.resource and trace.values is not None:
             self._decide(trace, trace.resource, trace.values)
-        return self._doubted(trace) if self.spec.doubts or self.library.doubt else trace
+        if self.has_doubts and (reason := doubt_about(trace)):
+            trace.unknown, trace.shows_likely_way = trace.unknown or reason, not trace.unknown
+        return trace
 
     def route(self, uri: str) -> Trace:
         """Follow a URI only as far as its resource and its values."""
@@ -104,12 +107,3 @@ class Router(Server):
                 trace.path = join_within(self.spec.folder, root, path_arguments(resource.tree, arguments))
             except (ValueError, OSError, RuntimeError, KeyError) as error:  # A symlink loop fails a handler too.
                 trace.likely, trace.escape = "escaped", str(error)
-
-    def _doubted(self, trace: Trace) -> Trace:
-        """Where the library or the source leaves room for another verdict, the one that was found is only likely."""
-        about_all = (each.message for each in self.spec.doubts if each.all_reads)
-        if reason := self.library.doubt or next(about_all, ""):
-            trace.unknown, trace.shows_likely_way = reason, not trace.unknown
-        elif doubt := next((each for each in trace.doubts if each.policy or each.start), None):
-            trace.unknown, trace.shows_likely_way = doubt.message, not trace.unknown
-        return trace

@@ -46,7 +46,8 @@ class Server:
         return self._elsewhere[library]
 
     def _forget_routes(self) -> None:
-        self.__dict__.pop("table", None)
+        for name in ("table", "assumptions", "has_groups", "has_doubts"):
+            self.__dict__.pop(name, None)
         self._elsewhere.clear()
 
     @property
@@ -72,3 +73,21 @@ class Server:
     @cached_property
     def table(self) -> Table:
         return Table(self.resources, self.library)
+
+    @cached_property
+    def assumptions(self) -> dict[str, str]:
+        """By template, since one that is declared twice depends on both declarations."""
+        return {each.template: each.assumption for each in self.spec.resources if each.assumption}
+
+    @cached_property
+    def has_groups(self) -> bool:
+        return any(each.group for each in self.spec.resources)
+
+    @cached_property
+    def has_doubts(self) -> bool:
+        return bool(self.spec.doubts or self.library.doubt or self.assumptions or self.has_groups)
+
+    def is_certainly_before(self, first: int, second: int) -> bool:
+        """Tell whether one resource is there, and tried first, wherever a later one is there."""
+        one, other = self.spec.resources[first], self.spec.resources[second]
+        return one.group == other.group and one.assumption in ("", other.assumption)

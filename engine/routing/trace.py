@@ -7,9 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from engine.handlers.handler import ConversionError
 from engine.libraries.library import ClientError, Library
-from engine.model.policy import STRICT, ResourceSecurity, Violation
+from engine.model.policy import ResourceSecurity, Violation
 from engine.model.problems import Span
-from engine.model.spec import Doubt
 from engine.routing.alignment import origins
 from engine.routing.resource import Resource
 from engine.routing.server import Server
@@ -126,22 +125,6 @@ class Trace:
 
     def _worded(self, reply: ClientError, error: str = "") -> ClientError:
         return ClientError(reply.code, reply.message.format(sent=self.uri, uri=self.spelling or self.url, error=error))
-
-    @property
-    def doubts(self) -> list[Doubt]:
-        """What was not resolved in the server's source and could change this verdict.
-
-        A resource of whose URI nothing at all is known leaves the verdict standing, with this as its caveat.
-        """
-        return [doubt for doubt in self.router.spec.doubts if not doubt.all_reads and self._depends_on(doubt)]
-
-    def _depends_on(self, doubt: Doubt) -> bool:
-        if not doubt.policy:
-            could_win = self.resource is None or (not self.resource.is_static and (self.index or 0) >= doubt.position)
-            return could_win and not self.no_url and self.routed.startswith(doubt.start)
-        inherits = self.resource is not None and self.resource.spec.security is None
-        applies = inherits and doubt.template in (None, self.template)
-        return applies and self.library.has_rules and STRICT.violation(self.values or {}) is not None
 
     @property
     def _is_a_miss(self) -> bool:

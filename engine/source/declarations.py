@@ -1,160 +1,290 @@
-"""One server's registrations as resources, with a note and a doubt for all that cannot be resolved."""
+"""What a program did with one server, as resources, with a note and a doubt for all that is not certain."""
 
-import ast
+import os
 import re
-from collections.abc import Container, Mapping
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
+from engine.handlers.enums import read_enums
+from engine.handlers.signature import UNDEFINED
 from engine.libraries.library import Library
 from engine.model.diagnostic import Diagnostic
 from engine.model.folder import Folder
-from engine.model.spec import Doubt, ResourceSpec
-from engine.python_text import unparse
+from engine.model.policy import STRICT, UNCHECKED, ResourceSecurity
+from engine.model.spec import Doubt, Origin, Place, ResourceSpec, ServerSpec
+from engine.python_text import UnreadablePython
 from engine.routing.resource import compile_resource
-from engine.source.handlers import signature_of
-from engine.source.policies import UnknownPolicy, policy_of
-from engine.source.resolver import TooComplex, known_start
+from engine.source.handlers import Signature
+from engine.source.interference import doubt_from, overridden_read
+from engine.source.policies import OwnPolicy, UnknownPolicy, policy_of
+from engine.source.python.expressions import Expressions
+from engine.source.python.values import Arguments, Condition, Unknown, Written, name_of, start_of
 from engine.source.roots import joins_safely, root_of
-from engine.source.scope import Function, argument, called, makes_server, text_of
-from engine.source.walker import Site
+from engine.source.servers import Interference, Mount, Registration, Server, Step
 from engine.wording import clip, listed
+
+_SCHEME = re.compile(r"^[^:]+://")
+_PLAIN_PREFIX = re.compile(r"[a-z0-9_-]*")
 
 
 class _LeftOut(Exception):
     pass
 
 
-def uri_of(call: ast.expr | None) -> ast.expr | None:
-    if not isinstance(call, ast.Call):
-        return None
-    if called(call) == "add_resource":
-        return uri_of(argument(call, "resource", 0))
-    return (
-        argument(call, "template", 0)
-        if called(call) == "parse"
-        else argument(call, "uri", 0 if called(call) == "resource" else None)
-    )
+class _Within(NamedTuple):
+    """How the server whose steps are being gone through hangs in the one that is declared."""
+
+    taken_to_hold: frozenset[Condition]
+    prefixes: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    group: str = ""
+    policy: ResourceSecurity | None = None
+    parents: tuple[Server, ...] = ()
+
+    def prefixed(self, uri: str) -> str:
+        prefix = "".join(f"{each}/" for each in self.prefixes if each)
+        return _SCHEME.sub(lambda scheme: scheme[0] + prefix, uri)
 
 
-def hiding_keyword(call: ast.Call, library: Library) -> str | None:
-    """Name an argument with which a resource may not be served. A server's `auth` and `version` are others."""
-    harmless = ("auth", "version") if makes_server(call) else ()
-    for each in call.keywords:
-        is_default = isinstance(each.value, ast.Constant) and each.value.value in (None, True)
-        if each.arg in library.api.hiding_keywords and each.arg not in harmless and not is_default:
-            return each.arg
-    return None
-
-
-def fixed_start(uri: ast.expr | None) -> str:
-    """Give the text that every URI of a template starts with, as far as it is known."""
-    return known_start(uri).partition("{")[0] if uri else ""
+def _holding_for(server: Server) -> frozenset[Condition]:
+    """What holds wherever the server is made, or wherever it is run, holds for each of its reads."""
+    at_runs = [set(run.moment.conditions) for run in server.runs]
+    return frozenset(server.made.moment.conditions).union(set.intersection(*at_runs) if at_runs else ())
 
 
 class Declarations:
-    def __init__(
-        self,
-        notes: list[Diagnostic],
-        enums: Mapping[str, str],
-        defined: Container[str] | None,
-        folder: Folder,
-        library: Library,
-    ) -> None:
-        self._folder, self.library = folder, library
-        self.resources: list[ResourceSpec] = []
-        self.doubts: list[Doubt] = []
-        self._notes, self._enums, self._defined = notes, enums, defined
-        self._seen: set[ResourceSpec] = set()
-        self._conditional: set[str] = set()
+    def __init__(self, machine: Expressions, server: Server, library: Library, folder: Folder, root: str) -> None:
+        """Files are named from `root`."""
+        self._machine, self._server, self._library, self._folder, self._root = machine, server, library, folder, root
+        self.notes: list[Diagnostic] = []
+        self.files = set(server.made.files)
+        self._resources: list[ResourceSpec] = []
+        self._doubts: list[Doubt] = []
+        self._enums: dict[str, str] = {}
+        self._seen: set[tuple[object, ...]] = set()
 
-    def note(self, code: str, message: str, line: int) -> None:
-        self._notes.append(Diagnostic(code, message, line=line))
+    def _where(self, place: Place) -> str:
+        return f"{os.path.basename(place.file)}:{place.line}" if place.file else f"line {place.line}"
 
-    def enums(self, resources: list[ResourceSpec]) -> str:
-        words = {word for resource in resources for word in re.findall(r"\w+", resource.handler or "")}
-        return "\n".join(source for name, source in self._enums.items() if name in words)
+    def _note(self, code: str, message: str, place: Place) -> None:
+        self.notes.append(Diagnostic(code, message, line=place.line, file=place.file or None))
 
-    def leave_out(self, reason: str, uri: ast.expr | None, line: int) -> None:
-        self.note("unresolved", f"{reason}, so this resource is left out.", line)
-        self.doubts.append(Doubt(f"the resource at line {line} is unresolved", fixed_start(uri), len(self.resources)))
+    def doubt_all_reads(self, reason: str, place: Place) -> None:
+        self._note("unresolved", f"Every read is unknown: {reason}.", place)
+        self._doubts.append(Doubt(f"{reason} ({self._where(place)})", all_reads=True))
 
-    def doubt_policy(self, error: UnknownPolicy, line: int, template: str | None) -> None:
-        self.note("unresolved", f"The policy is not known: {error}.", line)
-        self.doubts.append(Doubt(f"the policy at line {line} is unresolved", policy=True, template=template))
+    def _doubt_policy(self, reason: str, place: Place, template: str | None) -> None:
+        self._note("unresolved", f"The policy is not known: {reason}.", place)
+        self._doubts.append(Doubt(f"the policy at {self._where(place)} is unresolved", policy=True, template=template))
 
-    def doubt_all_reads(self, reason: str, line: int) -> None:
-        self.note("assumption", f"Every read is unknown: {reason}.", line)
-        self.doubts.append(Doubt(f"{reason} (line {line})", all_reads=True))
+    def spec(self, strays: Sequence[Server] = (), *, is_low_level: bool = False) -> ServerSpec:
+        """`strays` have resources that may be this server's."""
+        server, holding = self._server, _holding_for(self._server)
+        policy = UNCHECKED if is_low_level else self._settings(server)
+        if server.arguments is None or is_low_level:  # Whoever has it is taken to call what registers on it.
+            holding |= {c for step in server.steps for c in step.event.moment.conditions if c.is_entry}
+        self._take(server.steps, _Within(holding, parents=(server,)))
+        for stray in strays:
+            same = Condition(lambda name=stray.name: f"{name} is this server", is_entry=True)  # type: ignore[misc]
+            self._take(stray.steps, _Within(holding, conditions=(same,)))
+        given = server.arguments or Arguments()
+        name = self._machine.force(given.get("name", 0))
+        return ServerSpec(
+            resources=self._with_origins(),
+            name=str(name) if isinstance(name, str) else server.name or "server",
+            security=policy,
+            enums=self._enum_text(self._enums.values()),
+            folder=self._folder,
+            doubts=tuple(dict.fromkeys(self._doubts)),
+            library=self._library.name,
+            masks_errors=given.get("mask_error_details") is True,
+        )
 
-    def _refused_arguments(self, call: ast.Call) -> list[str]:
-        given = [each.arg for each in call.keywords if each.arg]
-        known = self.library.api.decorator_keywords
-        refused = [name for name in given if known and name not in known]
-        if "security" in given and not self.library.has_rules:
-            refused.append("security")
-        return [*(f"{name}=" for name in refused), *(["a second positional argument"] if len(call.args) > 1 else [])]
+    def _with_origins(self) -> tuple[ResourceSpec, ...]:
+        origins = [each.origin for each in self._resources if each.origin]
+        uses, has_several = (
+            Counter(each.literal for each in origins),
+            len({each.file for each in origins} | self.files) > 1,
+        )
 
-    def add(self, site: Site) -> None:
+        def final(origin: Origin) -> Origin:
+            label = os.path.relpath(origin.file, self._root) if has_several else ""
+            return Origin(origin.file, label, origin.literal if uses[origin.literal] == 1 else None)
+
+        return tuple(each._replace(origin=each.origin and final(each.origin)) for each in self._resources)
+
+    def _settings(self, server: Server) -> ResourceSecurity:
+        """Go through how a server is made, and give its policy."""
+        place, given = server.made.place, server.arguments or Arguments()
+        if server.subclass and (method := overridden_read(self._machine, server.subclass)):
+            self.doubt_all_reads(f"{name_of(server.subclass)} overrides {method}()", place)
+        keyword = self._hiding_keyword(given, but=("auth", "version"))
+        uris = [step.uri for step in server.steps if isinstance(step, Registration) and isinstance(step.uri, str)]
+        if len(set(uris)) < len(uris):
+            keyword = keyword or next((name for name in given.keywords if name.startswith("on_dup")), None)
+        if keyword:
+            self.doubt_all_reads(f"what {keyword}= does is not modelled", place)
+        elif given.is_open and self._library.api.hiding_keywords:
+            self.doubt_all_reads("the server's ** arguments are not known", place)
         try:
-            spec = self._spec(site)
-        except (_LeftOut, TooComplex) as reason:
-            self.leave_out(str(reason) or "The signature is too large", uri_of(site.call), site.line)
-            return
-        if (
-            called(site.call) == "resource"
-            and not self.library.doubt
-            and (refused := self._refused_arguments(site.call))
-        ):
-            message = f"On {self.library.subject}, @resource does not take {listed(refused, 'or')}; the import fails."
-            self.note("bad-decorator", message, site.line)
-        # A function called twice in one way registers nothing new, and of two branches the first is taken to run.
-        if spec in self._seen or (site.assumed and spec.template in self._conditional):
-            return
-        self._seen.add(spec)
-        self.resources.append(spec)
-        if site.assumed and called(site.call) == "resource":
-            self._conditional.add(spec.template)
-            self.note("assumption", f"{clip(spec.template, 80)} is included: {site.assumed}.", site.line)
-
-    def _spec(self, site: Site) -> ResourceSpec:
-        uri, kind = uri_of(site.call), called(site.call)
-        if uri is None:
-            raise _LeftOut("No URI is in sight")
-        if (template := text_of(uri)) is None or (kind not in ("resource", "parse") and "{" in template):
-            raise _LeftOut(f"The URI {clip(unparse(uri), 80)} is only known when the file runs")
-        spec = ResourceSpec(template, lowlevel=kind == "parse", line=site.line)
-        if kind != "resource":
-            return spec
-        if keyword := hiding_keyword(site.call, self.library):
-            raise _LeftOut(f"What {keyword}= does to it is not modelled")
-        if site.function is None:
-            raise _LeftOut("The handler is not one function that is defined in sight")
-        for written, wrapper in site.wrappers:
-            name = clip(unparse(written))
-            if isinstance(wrapper, Function) and _hides_signature(wrapper):
-                raise _LeftOut(f"@{name} hides the handler's signature, for want of functools.wraps")
-            self.note("assumption", f"@{name} is taken to keep the signature.", written.lineno)
-        spec = spec._replace(handler=signature_of(site.function, self._defined))
-        if joins_safely(site.function):
-            spec = spec._replace(
-                root=root_of(
-                    site.function,
-                    compile_resource(spec, self.library, self.enums([spec])),
-                    self._folder,
-                )
-            )
-            if spec.root is None:
-                spec = spec._replace(joins_safely=True)
-                self.note(
-                    "assumption", "The handler's safe_join is not followed; it may still refuse a path.", site.line
-                )
-        try:
-            return spec._replace(security=policy_of(site.call, "security", self.library))
+            return policy_of(self._machine, given, "resource_security", self._library) or STRICT
+        except OwnPolicy as error:
+            self.doubt_all_reads(str(error), place)
         except UnknownPolicy as error:
-            self.doubt_policy(error, site.line, template)
+            self._doubt_policy(str(error), place, None)
+        return STRICT
+
+    def _hiding_keyword(self, arguments: Arguments, but: Sequence[str] = ()) -> str | None:
+        hiding = (name for name in self._library.api.hiding_keywords if name not in but)
+        return next((name for name in hiding if all(arguments.get(name) is not each for each in (None, True))), None)
+
+    def _take(self, steps: Sequence[Step], within: _Within) -> None:
+        has_tags = any(isinstance(step, Registration) and "tags" in step.arguments.keywords for step in steps)
+        for step in steps:
+            if isinstance(step, Interference):
+                if step.how == "policy":
+                    self._doubt_policy(str(step.what), step.event.place, None)
+                elif reason := doubt_from(self._machine, step, has_tags=has_tags):
+                    self.doubt_all_reads(reason, step.event.place)
+                continue
+            self.files |= step.event.files
+            own = (each for each in step.event.moment.conditions if each not in within.taken_to_hold)
+            here = within._replace(conditions=tuple(dict.fromkeys([*within.conditions, *own])))
+            if isinstance(step, Mount):
+                self._mount(step, here)
+            elif (
+                isinstance(step.uri, Unknown)
+                and step.uri.options
+                and all(isinstance(each, str) for each in step.uri.options)
+            ):
+                for option in step.uri.options:
+                    chosen = (*here.conditions, self._machine.being(step.uri, option))
+                    self._register(step, option, here._replace(conditions=chosen))
+            else:
+                self._register(step, step.uri, here)
+
+    def _mount(self, mount: Mount, within: _Within) -> None:
+        child, place, prefix = mount.child, mount.event.place, mount.prefix or ""
+        is_plain = isinstance(prefix, str) and _PLAIN_PREFIX.fullmatch(prefix)
+        if not isinstance(child, Server) or child in within.parents or not is_plain:
+            self.doubt_all_reads("the server that is mounted, or its prefix, is not known", place)
+            return
+        library = self._library
+        conditions = within.conditions
+        if library.release != library.newest_release:
+            like = f"{library.subject} mounts a server as {library.newest_release} does"
+            conditions = (*conditions, Condition(lambda: like))
+        inner = _Within(
+            within.taken_to_hold | _holding_for(child),
+            (*within.prefixes, str(prefix)),
+            conditions,
+            f"mounted at {self._where(place)} as {within.prefixed('//')}{prefix}",
+            self._settings(child),
+            (*within.parents, child),
+        )
+        self._take(child.steps[: mount.count], inner)
+
+    def _register(self, step: Registration, uri: object, within: _Within) -> None:
+        place = step.event.place
+        assumptions = [each.describe() for each in within.conditions]
+        group = within.group or " and ".join(each.describe() for each in within.conditions if each.is_entry)
+        try:
+            spec = self._resource(step, uri, within, assumptions)
+        except _LeftOut as reason:
+            self._note("unresolved", f"{reason}, so this resource is left out.", place)
+            # A static resource wins wherever it stands.
+            is_a_template = step.kind == "template" or "{" in start_of(uri) or _takes_values(step.signature)
+            position = len(self._resources) if is_a_template and not group else 0
+            start = within.prefixed(start_of(uri)).partition("{")[0]
+            self._doubts.append(Doubt(f"the resource at {self._where(place)} is unresolved", start, position))
+            return
+        spec = spec._replace(
+            assumption=listed(dict.fromkeys(assumptions), limit=4), group=group, mounted=len(within.parents) > 1
+        )
+        # A function that is called twice in one way registers nothing new.
+        if (key := (spec._replace(assumption=""), bool(spec.assumption))) not in self._seen:
+            self._seen.add(key)
+            self._resources.append(spec)
+            if spec.assumption:
+                self._note(
+                    "assumption", f"Reads of {clip(spec.template, 80)} depend on whether {spec.assumption}.", place
+                )
+
+    def _resource(self, step: Registration, uri: object, within: _Within, assumptions: list[str]) -> ResourceSpec:
+        """Describe a resource, adding to the assumptions; or raise `_LeftOut`."""
+        place = step.event.place
+        if not isinstance(uri, str) or (step.kind == "static" and "{" in uri):
+            raise _LeftOut(f"The URI depends on {clip(name_of(uri), 80)}, which is only known when the code runs")
+        template = within.prefixed(str(uri))
+        literal = uri.place if isinstance(uri, Written) and template == uri else None
+        origin = Origin(place.file, "", literal)
+        spec = ResourceSpec(template, lowlevel=step.kind in ("parsed", "listed"), line=place.line, origin=origin)
+        if keyword := self._hiding_keyword(step.arguments):
+            assumptions.append(f"{keyword}= lets it be read")
+        elif step.arguments.is_open and self._library.api.hiding_keywords:
+            assumptions.append("its ** arguments let it be read")
+        if step.kind == "listed" and not compile_resource(spec, self._library).works:
+            raise _LeftOut(f"How the server matches {clip(template, 60)} is its own affair")
+        if step.kind not in ("decorator", "template"):
             return spec
+        if step.signature is None:
+            raise _LeftOut("The handler is not one function that is defined in sight")
+        if step.kind == "decorator":
+            self._check_arguments(step)
+        spec = self._with_handler(spec, step.signature, assumptions)
+        try:
+            return spec._replace(
+                security=policy_of(self._machine, step.arguments, "security", self._library) or within.policy
+            )
+        except OwnPolicy as error:
+            assumptions.append(str(error).replace("decides by its own code", "decides as the default one does"))
+        except UnknownPolicy as error:
+            self._doubt_policy(str(error), place, template)
+        return spec
+
+    def _check_arguments(self, step: Registration) -> None:
+        library, given = self._library, step.arguments
+        known = library.api.decorator_keywords
+        refused = [
+            f"{name}="
+            for name in given.keywords
+            if (known and name not in known) or (name == "security" and not library.has_rules)
+        ]
+        if refused and not library.doubt:
+            message = f"On {library.subject}, @resource does not take {listed(refused, 'or')}; the import fails."
+            self._note("bad-decorator", message, step.event.place)
+
+    def _with_handler(self, spec: ResourceSpec, signature: Signature, assumptions: list[str]) -> ResourceSpec:
+        if any(self._enums.setdefault(name, source) != source for name, source in signature.enums.items()):
+            raise _LeftOut("Two of the server's Enums have one name")
+        spec, library = spec._replace(handler=signature.text), self._library
+        if f"{UNDEFINED}." in signature.text and not (
+            library.registration and library.registration.reads_all_annotations
+        ):
+            raise _LeftOut("An annotation names something that does not exist when the code runs")
+        resource = compile_resource(spec, library, self._enum_text(signature.enums.values()))
+        if signature.assumption:
+            if resource.refusals and not resource.tree.problems:
+                raise _LeftOut(f"It is not known whether {signature.assumption}")
+            assumptions.append(signature.assumption)
+        for parameter in resource.handler.unknowns if resource.handler else ():
+            if parameter not in resource.injected:
+                assumptions.append(f"pydantic takes {clip(parameter.unknown)} as a type")
+        if not joins_safely(signature.function):
+            return spec
+        root = root_of(self._machine, signature.function, resource, self._folder)
+        return spec._replace(root=root, joins_safely=root is None)
+
+    def _enum_text(self, sources: Iterable[str]) -> str:
+        """Leave unknown an Enum that Python would refuse."""
+        usable = []
+        for source in sources:
+            with suppress(UnreadablePython):
+                usable += [source] if read_enums(source) else []
+        return "\n".join(usable)
 
 
-def _hides_signature(decorator: Function) -> bool:
-    inner = list(ast.walk(decorator.node))[1:]
-    catches_all = any(isinstance(node, ast.arguments) and node.kwarg for node in inner[1:])
-    return catches_all and not re.search(r"wraps|update_wrapper|__signature__|__wrapped__", unparse(decorator.node))
+def _takes_values(signature: Signature | None) -> bool:
+    return signature is not None and bool(re.search(r"\((?!\)|ctx|context)\w+(?:: \w+)?[,)]", signature.text))

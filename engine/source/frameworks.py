@@ -1,6 +1,5 @@
 """Which library a server is written for, by its imports, and which release, by the files around it."""
 
-import ast
 import os
 import re
 from collections.abc import Collection, Sequence
@@ -13,11 +12,9 @@ from engine.libraries.catalogue import LIBRARIES, OTHER, family_of, modelled_rel
 from engine.libraries.library import Library
 from engine.model.spec import DEFAULT_LIBRARY
 from engine.source.requirements import Claim, claims
-from engine.source.scope import called
 
 _PACKAGES = sorted({each.package for each in LIBRARIES.values() if each.language == "python"})
 """FastMCP comes first, since its servers import the SDK's types too."""
-_RELATIVE = "package"
 
 
 class Choice(NamedTuple):
@@ -40,17 +37,16 @@ def _is_imported(library: Library, names: Collection[str]) -> bool:
     return any(f"{name}.".startswith(starts) for name in names)
 
 
-def implied_imports(module: ast.Module) -> set[str]:
-    """Name the module of each library whose low-level decorators the file uses, since no import tells those apart."""
-    functions = (node for node in ast.walk(module) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
-    used = {called(decorator) for function in functions for decorator in function.decorator_list}
+def implied_imports(text: str) -> set[str]:
+    """Name the module of each library whose low-level decorators the text uses, since no import tells those apart."""
+    used = set(re.findall(r"@[\w.]+\.(\w+)\(\)", text))
     return {each.api.module for each in LIBRARIES.values() if used.intersection(each.api.lowlevel_decorators)}
 
 
 def choose_library(maker: str, imported: Collection[str], source: Path | None) -> Choice:
     """`maker` is the full name of the class or function that makes the server, if that is in sight."""
     module, _, name = maker.rpartition(".")
-    if _root(module) not in (*_PACKAGES, _RELATIVE, "") and re.fullmatch(r"(?=[A-Z])\w*(?:MCP|Mcp)\w*", name):
+    if _root(module) not in (*_PACKAGES, "mcp_types", "") and re.fullmatch(r"(?=[A-Z])\w*(?:MCP|Mcp)\w*", name):
         return Choice(OTHER + module)
     roots = {_root(each) for each in imported}
     package = _root(module) if _root(module) in _PACKAGES else next((p for p in _PACKAGES if p in roots), None)

@@ -1,99 +1,159 @@
-"""A function in a server's source as self-contained signature text."""
+"""A function of a server's source as self-contained signature text."""
 
 import ast
-import builtins
-import copy
-from collections.abc import Container
+from dataclasses import dataclass, field
+from pathlib import PurePath
 
-from engine import limits
 from engine.handlers.handler import Parameter, signature_text
-from engine.handlers.known import look_up, types_and_values
+from engine.handlers.known import KNOWN, look_up
 from engine.handlers.signature import UNDEFINED, arguments_of, source_text
-from engine.python_text import dotted_name, subscripts, unquoted
-from engine.source.resolver import TooComplex, resolve
-from engine.source.scope import Function, Scope
+from engine.python_text import unquoted
+from engine.source.python.expressions import Expressions
+from engine.source.python.values import (
+    PLAIN,
+    Bound,
+    Class,
+    External,
+    Function,
+    Generic,
+    Instance,
+    Items,
+    Made,
+    Scope,
+    Undefined,
+    Value,
+    Wrapped,
+    name_of,
+)
 
 _TESTED_BY_IDENTITY = ("int", "float", "bool")
 """Most releases of FastMCP treat these, and a Context, otherwise where the annotation is a string."""
+_MOST_NODES = 2_000
 
 
-class _Shortener(ast.NodeTransformer):
-    """Writes `typing.Literal` and the like by their usual short names."""
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        return ast.Name(known.name) if (known := look_up(node)) else node
-
-
-def _written(node: ast.expr | None) -> str:
-    # The copy keeps the transformer off nodes that other bindings share.
-    return source_text(node and _Shortener().visit(copy.deepcopy(node)))
+@dataclass
+class Signature:
+    function: Function
+    text: str = ""
+    enums: dict[str, str] = field(default_factory=dict)
+    assumption: str = ""
+    """Why the library may see another one."""
 
 
-def _annotation(node: ast.expr, scope: Scope, depth: int = 0) -> ast.expr:
-    """Resolve an annotation, looking inside those of its strings that stand for types."""
-    if depth > limits.NESTING:
-        raise TooComplex
-    if inner := unquoted(node):
-        return ast.Constant(_written(_annotation(inner, scope, depth + 1)))
-    if isinstance(node, ast.BinOp):
-        return ast.BinOp(_annotation(node.left, scope, depth + 1), node.op, _annotation(node.right, scope, depth + 1))
-    if not isinstance(node, ast.Subscript) or not (items := subscripts(node)):
-        return resolve(node, scope)
-    generic = resolve(node.value, scope)
-    types, values = types_and_values(generic, items)
-    items = [*(_annotation(each, scope, depth + 1) for each in types), *(resolve(each, scope) for each in values)]
-    return ast.Subscript(generic, items[0] if len(items) == 1 else ast.Tuple(items))
+def _dotted(name: str) -> ast.expr:
+    first, *others = (part if part.isidentifier() else "unknown" for part in name.split("."))
+    node: ast.expr = ast.Name(first)
+    for other in others:
+        node = ast.Attribute(node, other)
+    return node
 
 
-def defined_names(module: ast.Module) -> set[str] | None:
-    """List every name that the file binds anywhere, or give None if a star import may bind others."""
-    names = {*dir(builtins), "__file__"}
-    for node in ast.walk(module):
-        if isinstance(node, ast.alias):
-            names.add((node.asname or node.name).partition(".")[0])
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif isinstance(name := getattr(node, "arg" if isinstance(node, ast.arg) else "name", None), str):
-            names.add(name)
-    return None if "*" in names else names
+def _opaque(name: str) -> ast.expr:
+    """Stand for an unknown value, under a name that cannot be mistaken for a known type."""
+    node = _dotted(name.removesuffix("()"))
+    return ast.Attribute(ast.Name("local"), name.rpartition(".")[2]) if look_up(node) else node
 
 
-def signature_of(function: Function, defined: Container[str] | None) -> str:
-    """Write the signature. A name that will not exist when the SDK reads an annotation is marked as undefined."""
-    module = function.scope.module
-    postponed = dotted_name(resolve(ast.Name("annotations"), module)) == "__future__.annotations"
+class _Writer:
+    def __init__(self, machine: Expressions, signature: Signature) -> None:
+        self._machine, self._signature = machine, signature
+        module = signature.function.scope.module
+        self._globals, self._postponed = Scope(module, module), module.postpones_annotations
+        self._room = _MOST_NODES
 
-    def annotation(node: ast.expr | None) -> str:
+    def annotation(self, name: str, node: ast.expr | None, *, is_alone: bool = False) -> str:
+        """One that is postponed or quoted sees only its module's names, as they are at registration."""
         if node is None:
             return ""
-        inner = unquoted(node)
-        late = postponed or inner is not None  # Then only the module's names are in sight.
-        missing = {
-            name: ast.Attribute(ast.Name(UNDEFINED), name)
-            for name in function.scope.names
-            if defined is not None and (name not in defined or (late and _is_local(name, function)))
-        }
-        resolved = _written(_annotation(inner or node, Scope(function.scope, dict(missing))))
-        if inner and postponed:  # The SDK undoes one level of quotes, and postponed annotations use that level up.
-            return repr(repr(resolved))
-        is_lone_context = resolved == "Context" and len(function.node.args.args) == 1
-        return repr(resolved) if late and (resolved in _TESTED_BY_IDENTITY or is_lone_context) else resolved
+        inner, given = unquoted(node), self._signature.function.annotations
+        is_late = inner is not None or name not in given
+        text = source_text(self._type(self._machine.value_of(inner or node, self._globals) if is_late else given[name]))
+        if inner and self._postponed:  # The SDK undoes one level of quotes, and postponing uses that level up.
+            return repr(repr(text))
+        return repr(text) if is_late and (text in _TESTED_BY_IDENTITY or (text == "Context" and is_alone)) else text
 
+    def _type(self, value: Value) -> ast.expr:
+        value = self._machine.force(value)
+        if isinstance(value, str) and (inner := unquoted(ast.Constant(str(value)))) and self._room > 0:
+            self._room -= 100
+            return ast.Constant(source_text(self._type(self._machine.value_of(inner, self._globals))))
+        return self.expression(value)
+
+    def _generic(self, generic: Generic) -> ast.expr:
+        if generic.base is None:
+            return ast.BinOp(self._type(generic.items[0]), ast.BitOr(), self._type(generic.items[1]))
+        base = self.expression(generic.base)
+        types = {"Literal": 0, "Annotated": 1}.get(source_text(base), len(generic.items))
+        items = [*map(self._type, generic.items[:types]), *map(self.expression, generic.items[types:])]
+        return ast.Subscript(base, items[0] if len(items) == 1 else ast.Tuple(items))
+
+    def expression(self, value: Value) -> ast.expr:
+        self._room -= 1
+        match value := self._machine.force(value) if self._room > 0 else Undefined:
+            case External(name) if name in KNOWN and KNOWN[name].module != "builtins":  # A module of that name.
+                return _opaque(name)
+            case External(name):
+                return ast.Name(known.name) if (known := look_up(_dotted(name))) else _dotted(name)
+            case Undefined(name):
+                return ast.Attribute(ast.Name(UNDEFINED), name)
+            case Generic():
+                return self._generic(value)
+            case Made(maker, arguments, is_changed=False) if not arguments.is_open:
+                named = [ast.keyword(name, self.expression(each)) for name, each in arguments.keywords.items()]
+                return ast.Call(self.expression(External(maker)), list(map(self.expression, arguments.args)), named)
+            case Class(node, enum_source=str(source)) if self._signature.enums.setdefault(node.name, source) == source:
+                return ast.Name(node.name)
+            case Instance(Class(enum_source=str()) as kind, names={"name": str(member)}):
+                return ast.Attribute(self.expression(kind), member)
+            case tuple():
+                return ast.Tuple(list(map(self.expression, value)))
+            case Items() if (items := self._machine.state.certain(value)) is not None:
+                return (ast.Set if value.is_set and items else ast.List)(list(map(self.expression, items)))
+            case PurePath():
+                return ast.Call(ast.Name("Path"), [ast.Constant(str(value))], [])
+        if value is ... or isinstance(value, PLAIN):
+            return ast.Constant(str(value) if isinstance(value, str) else value)  # type: ignore[arg-type]
+        return _opaque(name_of(value))
+
+
+def signature_of(machine: Expressions, handler: Value) -> Signature | None:
+    """Read what `inspect.signature` would, or give None if the handler is not one function in sight."""
+    skipped, assumption, outermost = 0, "", None
+    for _ in range(50):
+        match handler := machine.force(handler):
+            case Wrapped(handler, by):
+                assumption = assumption or ("" if by == "staticmethod" else f"@{by} keeps the signature")
+            case Bound(handler, given, is_partial):
+                skipped += len(given.args)
+                assumption = assumption or ("the library takes a partial as the handler" if is_partial else "")
+            case Function(names=names) as function:
+                outermost = outermost or function
+                if "__signature__" in names or "__annotations__" in names:
+                    assumption = assumption or "the signature that is set on the handler is its own"
+                if "__wrapped__" not in names:
+                    return _written(machine, Signature(function, assumption=assumption), outermost, skipped)
+                handler = names["__wrapped__"]
+            case _:
+                break
+    return None
+
+
+def _written(machine: Expressions, signature: Signature, outermost: Function, skipped: int) -> Signature:
+    function, writer = signature.function, _Writer(machine, signature)
+    written = list(arguments_of(function.node.args))[skipped:]
     parameters = [
         Parameter(
             argument.arg,
             kind,
-            annotation_text=annotation(argument.annotation),
-            default_text=_written(default and resolve(default, function.scope)),
+            annotation_text=writer.annotation(argument.arg, argument.annotation, is_alone=len(written) == 1),
+            default_text=source_text(writer.expression(function.defaults[argument.arg])) if default else "",
         )
-        for argument, kind, default in list(arguments_of(function.node.args))[function.is_bound :]
+        for argument, kind, default in written
     ]
-    text = signature_text(function.node.name, parameters, is_async=isinstance(function.node, ast.AsyncFunctionDef))
-    returns = annotation(function.node.returns) if parameters else ""
-    return f"{text} -> {returns}" if f"{UNDEFINED}." in returns else text
-
-
-def _is_local(name: str, function: Function) -> bool:
-    around = function.scope.parent
-    found = around is not None and around.find(name) is not None
-    return found and name not in function.scope.module.names and not hasattr(builtins, name)
+    name = function.name if function.name.isidentifier() else "handler"
+    signature.text = signature_text(name, parameters, is_async=isinstance(outermost.node, ast.AsyncFunctionDef))
+    if parameters and f"{UNDEFINED}." in (
+        returns := writer.annotation("return", getattr(function.node, "returns", None))
+    ):
+        signature.text += f" -> {returns}"
+    return signature

@@ -1,14 +1,13 @@
 """`ResourceSecurity(…)` in a server's source."""
 
-import ast
 from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
 from engine.libraries.library import Library
 from engine.model.policy import STRICT, UNCHECKED, ResourceSecurity
-from engine.python_text import dotted_name, unparse
-from engine.source.scope import argument, called
+from engine.source.python.natives import Natives
+from engine.source.python.values import Arguments, External, Instance, Made, Value, is_plain, name_of
 from engine.wording import clip
 
 
@@ -16,38 +15,39 @@ class UnknownPolicy(Exception):
     pass
 
 
-def policy_of(call: ast.Call, keyword: str, library: Library) -> ResourceSecurity | None:
+class OwnPolicy(UnknownPolicy):
+    """A subclass, which may refuse any value."""
+
+
+def policy_of(machine: Natives, arguments: Arguments, keyword: str, library: Library) -> ResourceSecurity | None:
     """Read the policy that a call passes under this keyword, if it passes one."""
-    if not library.has_rules:
+    if not library.has_rules or (keyword not in arguments.keywords and not arguments.is_open):
         return None
-    node = argument(call, keyword)
-    if node is None and any(each.arg is None for each in call.keywords):
+    if keyword not in arguments.keywords:
         raise UnknownPolicy(f"the ** arguments may hold {keyword}=")
-    is_none = isinstance(node, ast.Constant) and node.value is None
-    if is_none and library.api.none_is_no_policy:
-        return UNCHECKED
-    if node is None or (is_none and keyword == "security") or dotted_name(node).endswith("INHERIT_SECURITY"):
-        return None
-    if is_none:
-        raise UnknownPolicy("resource_security=None is no policy, and the SDK refuses a template under it")
-    if dotted_name(node).endswith("DEFAULT_RESOURCE_SECURITY"):
-        return STRICT
-    if isinstance(node, ast.Call) and called(node) == "ResourceSecurity":
-        given = dict(zip((field.name for field in fields(ResourceSecurity)), node.args, strict=False))
-        given |= {each.arg or "**": each.value for each in node.keywords}
-        with suppress(ValueError, TypeError):
-            return ResourceSecurity(**{name: _setting(name, value) for name, value in given.items()})
-    raise UnknownPolicy(
-        f"{keyword}={clip(unparse(node).rpartition('mcpserver.')[2], 80)} is only known when the file runs"
-    )
+    match given := machine.force(arguments.keywords[keyword]):
+        case None if library.api.none_is_no_policy:
+            return UNCHECKED
+        case None if keyword == "security":
+            return None
+        case None:
+            raise UnknownPolicy("resource_security=None is no policy, and the SDK refuses a template under it")
+        case External(name) if name.endswith(("DEFAULT_RESOURCE_SECURITY", "INHERIT_SECURITY")):
+            return None if name.endswith("INHERIT_SECURITY") else STRICT
+        case Made(maker, settings, is_changed=False) if maker.endswith("ResourceSecurity") and not settings.is_open:
+            named = dict(zip((each.name for each in fields(ResourceSecurity)), settings.args, strict=False))
+            with suppress(TypeError):
+                return ResourceSecurity(**{k: _setting(machine, k, v) for k, v in (named | settings.keywords).items()})
+        case Instance():
+            raise OwnPolicy(f"the policy {name_of(given)} decides by its own code")
+    raise UnknownPolicy(f"{keyword}={clip(name_of(given).rpartition('.')[2], 80)} is only known when the code runs")
 
 
-def _setting(name: str, node: ast.expr) -> Any:
-    if isinstance(node, ast.Call) and dotted_name(node.func) in ("set", "frozenset"):
-        node = node.args[0] if node.args else ast.Tuple([])
-    value = ast.literal_eval(node)
-    if name != "exempt_params":
+def _setting(machine: Natives, name: str, value: Value) -> Any:
+    value = machine.force(value)
+    if name != "exempt_params" and is_plain(value):
         return bool(value)
-    if isinstance(value, str) or not all(isinstance(each, str) for each in value):
+    names = None if isinstance(value, str) else machine.state.certain(machine.as_items(value))
+    if name != "exempt_params" or names is None or not all(isinstance(each, str) for each in names):
         raise TypeError
-    return value
+    return set(map(str, names))

@@ -38,7 +38,7 @@ def claims(package: str, source: Path) -> Iterator[Claim]:
             return
 
 
-def _text(file: Path) -> str:
+def text_of(file: Path) -> str:
     if not file.is_file() or file.stat().st_size > limits.WORKSPACE_BYTES:
         return ""
     return file.read_text("utf-8-sig", errors="replace")
@@ -51,7 +51,7 @@ def _toml(text: str) -> dict[str, Any]:
         return {}
 
 
-def _within(data: object, *keys: str) -> Any:
+def within(data: object, *keys: str) -> Any:
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return data
@@ -75,7 +75,7 @@ def _of_lines(package: str, lines: object, file: Path) -> Iterator[Claim]:
 def _from_script(package: str, source: Path) -> Iterator[Claim]:
     """Read the metadata that PEP 723 lets a script carry."""
     with suppress(OSError):
-        if block := re.search(r"(?m)^# /// script\n((?:#.*\n)+?)# ///$", _text(source)):
+        if block := re.search(r"(?m)^# /// script\n((?:#.*\n)+?)# ///$", text_of(source)):
             yield from _of_lines(package, _toml(re.sub(r"(?m)^# ?", "", block[1])).get("dependencies"), source)
 
 
@@ -83,11 +83,11 @@ def _locked(package: str, folder: Path) -> Iterator[Claim]:
     # Every lock writes these two lines together, and parsing all of one would take longer than reading the server.
     entry = re.compile(rf'name = "{package}"\nversion = "([^"]+)"')
     for name in _LOCKS:
-        for release in reversed(entry.findall(_text(folder / name))):
+        for release in reversed(entry.findall(text_of(folder / name))):
             yield from _claim(f"=={release}", folder / name)
     with suppress(ValueError, RecursionError):
         pipfile = folder / "Pipfile.lock"
-        yield from _claim(_within(json.loads(_text(pipfile)), "default", package, "version"), pipfile)
+        yield from _claim(within(json.loads(text_of(pipfile)), "default", package, "version"), pipfile)
 
 
 def _installed(package: str, folder: Path) -> Iterator[Claim]:
@@ -99,17 +99,17 @@ def _installed(package: str, folder: Path) -> Iterator[Claim]:
 
 def _required(package: str, folder: Path) -> Iterator[Claim]:
     for file in sorted(folder.glob("requirements*.txt"), key=lambda file: len(file.name)):
-        yield from _of_lines(package, _text(file).splitlines(), file)
+        yield from _of_lines(package, text_of(file).splitlines(), file)
 
 
 def _declared(package: str, folder: Path) -> Iterator[Claim]:
     file = folder / "pyproject.toml"
-    data = _toml(_text(file))
-    extras = _within(data, "project", "optional-dependencies")
-    for lines in [_within(data, "project", "dependencies"), *(extras.values() if isinstance(extras, dict) else ())]:
+    data = _toml(text_of(file))
+    extras = within(data, "project", "optional-dependencies")
+    for lines in [within(data, "project", "dependencies"), *(extras.values() if isinstance(extras, dict) else ())]:
         yield from _of_lines(package, lines, file)
-    poetry = _within(data, "tool", "poetry", "dependencies", package)
-    if isinstance(written := _within(poetry, "version") or poetry, str):
+    poetry = within(data, "tool", "poetry", "dependencies", package)
+    if isinstance(written := within(poetry, "version") or poetry, str):
         yield from _claim(_from_poetry(written.strip()), file)
 
 
@@ -125,4 +125,4 @@ def _in_a_wheel(package: str, folder: Path) -> Iterator[Claim]:
     """Read an unpacked wheel's or sdist's metadata. A folder with several holds an environment instead."""
     files = [*folder.glob("*.dist-info/METADATA"), *folder.glob("PKG-INFO")]
     if len(files) == 1:
-        yield from _of_lines(package, re.findall(r"(?m)^Requires-Dist: (.*)", _text(files[0])), files[0])
+        yield from _of_lines(package, re.findall(r"(?m)^Requires-Dist: (.*)", text_of(files[0])), files[0])

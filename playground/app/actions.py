@@ -42,6 +42,14 @@ ACTIONS = (
     Action("side", "f8", "Side", "Show or hide the resources, parse tree and security switches", 8),
     Action("pin", "f9", "Pin", "Pin the selected URI's outcome as expected, or unpin it; in a lesson, predict it", 2),
     Action("problems", "f10", "Problems", "List every diagnostic and, outside lessons, every fix", 3),
+    Action(
+        "write",
+        "f12",
+        "Write to source",
+        "Show the changed templates as a diff, and write them to the source",
+        0,
+        ("playground",),
+    ),
     Action("new", "ctrl+e", "New", "Start an empty playground; unsaved work is kept", 8, ("playground",)),
     Action(
         "open",
@@ -75,5 +83,7 @@ ACTIONS = (
 
 def available(mode: Mode, *, visitor: bool) -> list[Action]:
     return [
-        action for action in ACTIONS if mode in action.modes and not (visitor and action.name in ("quit", "save_as"))
+        action
+        for action in ACTIONS
+        if mode in action.modes and not (visitor and action.name in ("quit", "save_as", "write"))
     ]

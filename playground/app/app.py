@@ -1,7 +1,9 @@
 """The application: one screen, its theme, and a clean end."""
 
 import asyncio
+import os
 import signal
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, partial
@@ -20,6 +22,8 @@ from playground.app.prompts import Prompts
 from playground.app.screen import MainScreen
 from playground.app.start import Start
 from playground.workspace.state import Settings, state_folder
+
+_SECONDS_TO_END = 3
 
 
 class Playground(App[None]):
@@ -64,6 +68,10 @@ class Playground(App[None]):
     def _hang_up(self) -> None:
         self.main.close()
         self.exit()
+        if not self.is_headless:  # With the terminal gone, Textual's reader spins, and a hung server holds up the end.
+            last_resort = threading.Timer(_SECONDS_TO_END, os._exit, [128 + signal.SIGTERM])
+            last_resort.daemon = True
+            last_resort.start()
 
     async def on_event(self, event: events.Event) -> None:
         """Act on keys strictly in order.

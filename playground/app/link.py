@@ -9,6 +9,7 @@ from engine.render import Row
 from engine.wording import counted
 from playground.app.session import Session
 from playground.app.work import Work
+from playground.live.listing import with_source
 from playground.live.reply import LiveProblem
 from playground.live.target import Target
 from playground.workspace.model import Workspace
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from playground.live.client import Connection
 
 _NOT_ON_THE_WIRE = "The library, types and policy are not on the wire: predictions assume text and what is shown here."
+_FROM_THE_SOURCE = "The library, types and policy are those of the source."
 
 
 def _connection_class() -> "type[Connection]":
@@ -27,13 +29,19 @@ def _connection_class() -> "type[Connection]":
 
 
 class Link:
-    def __init__(self, session: Session, target: Target) -> None:
-        self._session, self._target = session, target
+    def __init__(self, session: Session, target: Target, source: ServerSpec | None, uris: tuple[str, ...]) -> None:
+        self._session, self._target, self._source = session, target, source
         self._connection: Connection | None = None
-        session.take_up(Work.begun(Opened(Workspace(ServerSpec(name=target.label)))), "live")
+        session.take_up(
+            Work.begun(Opened(Workspace((source or ServerSpec())._replace(name=target.label, resources=()), uris))),
+            "live",
+        )
 
     def _say(self, text: str, role: str) -> None:
-        self._session.status = [Row([], [(text, role)]), Row([], [(_NOT_ON_THE_WIRE, "dim")])]
+        self._session.status = [
+            Row([], [(text, role)]),
+            Row([], [(_FROM_THE_SOURCE if self._source else _NOT_ON_THE_WIRE, "dim")]),
+        ]
         self._session.on_change()
 
     async def connect(self) -> None:
@@ -48,12 +56,14 @@ class Link:
             return
         session = self._session
         session.replies = {}
-        server = server._replace(library=session.server.library)
+        server = (with_source(server, self._source) if self._source else server)._replace(
+            library=session.server.library
+        )
         if session.workspace != session.opened.workspace.on(server.library):
             session.commit(session.workspace._replace(server=server))
         else:
             statics = tuple(each.template for each in server.resources if "{" not in each.template)
-            session.load(Opened(Workspace(server, statics)))
+            session.load(Opened(Workspace(server, session.workspace.uris or statics)))
         self._say(
             f"● {self._target.label}: {counted(len(server.resources), 'resource')}. Ctrl+R reads the selected URI.",
             "good",

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,8 @@ from playground.app.ui import confirm
 from playground.workspace.drafts import Resumed
 from playground.workspace.files import FileProblem, read_text, write_atomically
 from playground.workspace.lineage import Lineage
-from playground.workspace.sources import Opened, is_file, open_file
+from playground.workspace.model import Link
+from playground.workspace.sources import Opened, is_file, open_file, source_of
 
 _NEARBY = 8
 
@@ -50,21 +52,25 @@ class LocalFiles(Files):
             self._stamps = None  # Other work came in between; this is looked at again when it is back.
             return
         opened = opened.choose(before.chosen) if before.chosen in dict(opened.servers) else opened
-        self._take_reloaded(opened._replace(workspace=before.workspace._replace(server=opened.workspace.server)))
+        workspace = before.workspace._replace(server=opened.workspace.server)
+        self._take_reloaded(opened._replace(workspace=workspace, text=before.text))
+        if opened.files != before.files:
+            self._stamps = _stamps_of(opened)
 
     def _take_reloaded(self, opened: Opened) -> None:
         session = self._session
         old, new = session.opened.workspace.server, opened.workspace.server
         if _declared(old) == _declared(new):
-            lines = {was.line: now.line for was, now in zip(old.resources, new.resources, strict=True)}
-            resources = tuple(each._replace(line=lines.get(each.line)) for each in session.server.resources)
+            moved = {(was.origin, was.line): now for was, now in zip(old.resources, new.resources, strict=True)}
+            now_at = ((each, moved.get((each.origin, each.line), each)) for each in session.server.resources)
+            resources = tuple(each._replace(line=now.line, origin=now.origin) for each, now in now_at)
             doubts = new.doubts if session.server.doubts == old.doubts else session.server.doubts
             session.rebase(opened, session.server._replace(resources=resources, doubts=doubts))
             return
         if session.server.library != old.library:  # The user's choice outlasts an edit of the file.
             new = new._replace(library=session.server.library)
         message = f"Reloaded {opened.path.name if opened.path else ''}."
-        if session.server._replace(library=old.library) != old:
+        if session.server._replace(library=old.library) != old and _declared(session.server) != _declared(new):
             self.keep()
             self._leave_draft()
             message += " Ctrl+Z brings your edits back, and Ctrl+O lists them."
@@ -77,10 +83,10 @@ class LocalFiles(Files):
         return [([("A file, by its path…", "")], self._ask_path), *options]
 
     async def _ask_path(self) -> None:
-        name, advice = "", "A workspace (.toml) or a server's source (.py), which is never run."
+        name, advice = "", "A workspace (.toml), or a project's folder or source file, which is never run."
         while name := ((await self._ui.ask("Open", advice, name)) or "").strip():
-            advice = f"{name} is not a .toml or .py file that exists."
-            if is_file(name) and os.path.isfile(path := os.path.expanduser(name)):
+            advice = f"{name} is not a folder, a workspace or a source file that exists."
+            if os.path.isdir(path := os.path.expanduser(name)) or (is_file(name) and os.path.isfile(path)):
                 self._open_path(Path(path))
                 return
 
@@ -114,8 +120,6 @@ class LocalFiles(Files):
         return True
 
     async def save(self, *, ask: bool = False) -> None:
-        from playground.workspace.saving import to_toml  # pydantic's models are slow to import.
-
         opened = self._session.opened
         path = opened.path if opened.kind == "workspace" and not ask else None
         if path and _changed_on_disk(path, opened.text):
@@ -124,11 +128,57 @@ class LocalFiles(Files):
                 return
             path = path if answer == "overwrite" else None
         if path := path or await self._target("Save the workspace", self._file_name(), ".uris.toml"):
-            server = _without_lines(self._session.server).seen_from(DiskFolder(str(path.parent.absolute())))
-            workspace = self._session.workspace._replace(server=server)
-            if self._write(path, text := to_toml(workspace, opened.text, self._session.work.now.lineage)):
-                self._session.rebase(Opened.from_file(workspace, path, text, Lineage.saved(workspace)))
-                self._drafts.remember(path)
+            await self._save_to(path)
+
+    async def _save_to(self, path: Path) -> None:
+        from playground.workspace.saving import to_toml  # pydantic's models are slow to import.
+
+        session = self._session
+        link, opened, workspace = self._link_from(path), session.opened, session.workspace
+        keeps_edits = False
+        if link and not await asyncio.to_thread(_is_as_in_its_source, workspace.server, path, link):
+            answers = [
+                ([("Save only the URIs and pins, which follow the source", "")], "link"),
+                ([("Save a copy of the edited resources too", "")], "copy"),
+            ]
+            if (answer := await self._ui.choose("The resources differ from their source.", answers)) is None:
+                return
+            link, keeps_edits = (link, True) if answer == "link" else (None, False)
+        server = (
+            workspace.server
+            if link
+            else _without_lines(workspace.server).seen_from(DiskFolder(str(path.parent.absolute())))
+        )
+        workspace = workspace._replace(server=server, link=link)
+        if self._write(path, text := to_toml(workspace, opened.text, session.work.now.lineage)):
+            saved = Opened.from_file(workspace, path, text, Lineage.saved(workspace))
+            if link:
+                base = workspace._replace(server=opened.workspace.server) if keeps_edits else workspace
+                saved = saved._replace(
+                    workspace=base, notes=opened.notes, files=opened.files, texts=opened.texts, library=opened.library
+                )
+            session.rebase(saved, server)
+            self._drafts.remember(path)
+
+    def _link_from(self, path: Path) -> Link | None:
+        """Describe the source that is open, as a workspace file at this path would name it."""
+        opened, library = self._session.opened, self._session.server.library
+        link = self._session.workspace.link
+        if opened.path is None or (link is None and opened.kind != "source"):
+            return None
+        source = source_of(opened.path, link) if link else opened.path
+        link = link or Link("", opened.chosen if len(opened.servers) > 1 else None)
+        way = DiskFolder().way_from(DiskFolder(str(path.parent)), os.path.relpath(source))
+        is_chosen = library != opened.workspace.server.library or opened.library is not None
+        return link._replace(source=Path(way).as_posix(), library=library if is_chosen else link.library)
+
+
+def _is_as_in_its_source(server: ServerSpec, path: Path, link: Link) -> bool:
+    with suppress(FileProblem):
+        servers = dict(open_file(source_of(path, link), link.library).servers)
+        source = servers.get(link.server or next(iter(servers), ""))
+        return source is not None and _declared(source) == _declared(server._replace(folder=source.folder))
+    return False
 
 
 def _stamps_of(opened: Opened) -> list[object]:
@@ -143,7 +193,7 @@ def _stamps_of(opened: Opened) -> list[object]:
 
 
 def _without_lines(server: ServerSpec) -> ServerSpec:
-    return server._replace(resources=tuple(each._replace(line=None) for each in server.resources))
+    return server._replace(resources=tuple(each._replace(line=None, origin=None) for each in server.resources))
 
 
 def _declared(server: ServerSpec) -> ServerSpec:

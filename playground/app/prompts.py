@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from textual.app import App
 
-from engine.render import Line, visible
+from engine.render import Line, Row, visible
 from engine.wording import clip
 from playground.app.ui import Choice, Severity
 
@@ -34,6 +34,11 @@ class Prompts:
 
         index = await self._app.push_screen_wait(ChoiceDialog(title, [line for line, _ in options], start))
         return None if index is None else options[index][1]
+
+    async def review(self, title: str, rows: Sequence[Row], yes: str) -> bool:
+        from playground.app.dialogs.simple import ReviewDialog
+
+        return bool(await self._app.push_screen_wait(ReviewDialog(title, rows, yes)))
 
     def download(self, name: str, text: str) -> None:
         self._app.deliver_binary(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import events, work
 from textual.binding import Binding, BindingType
 
+from engine.analysis import details_of
 from engine.model import Fix, default_fix
 from engine.render import LOOKS, fix_line
 from engine.wording import clip
@@ -57,7 +58,7 @@ class MainScreen(Workbench):
         if start.live:
             from playground.app.link import Link  # Only `connect` needs it.
 
-            self.link = Link(session, start.live)
+            self.link = Link(session, start.live, start.opened and start.opened.workspace.server, start.live_uris)
             self.action_reconnect()
         else:
             self.files.begin(start.opened)
@@ -140,7 +141,8 @@ class MainScreen(Workbench):
 
     def apply_fix(self, fix: Fix) -> None:
         self.session.apply(fix)
-        self._ui.tell(f"{fix.message}. Ctrl+Z undoes it.")
+        can_write = self.session.opened.texts and fix.resource is not None
+        self._ui.tell(f"{fix.message}. Ctrl+Z undoes it{'; F12 writes it to the source' if can_write else ''}.")
 
     def action_fix(self) -> None:
         fixes = ranked_fixes(self.question, self.order)
@@ -171,7 +173,8 @@ class MainScreen(Workbench):
             self.action_expect()
         elif trace := session.trace():
             held = session.workspace.expected.get(session.uri) == trace.outcome
-            session.commit(session.workspace.pinned(session.uri, None if held else trace.outcome))
+            details = details_of(trace) if session.opened.files and not held else None
+            session.commit(session.workspace.pinned(session.uri, None if held else trace.outcome, details))
 
     @work
     async def action_expect(self) -> None:
@@ -266,6 +269,12 @@ class MainScreen(Workbench):
     @work
     async def action_save_as(self) -> None:
         await self.files.save(ask=True)
+
+    @work
+    async def action_write(self) -> None:
+        from playground.app.write_back import write_to_source  # Imports the reader.
+
+        await write_to_source(self.session, self._ui)
 
     @work
     async def action_switch_server(self) -> None:

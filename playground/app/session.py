@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import filterfalse
 
 from engine import ResourceSecurity, ResourceSpec, Router, ServerSpec, Trace, limits
-from engine.analysis import Comparer, TemplateEdit
+from engine.analysis import Comparer, TemplateEdit, broken_pin
 from engine.model import Fix
 from engine.render import Row
 from engine.routing import Resource
@@ -138,8 +138,13 @@ class Session:
                 return None
             outcomes[uri] = (self._traces.get(uri) or self.router.explain(uri)).outcome if uri else ""
         totals = Counter(map(outcomes.__getitem__, self.workspace.uris))
-        totals["unmet"] = sum(outcomes.get(uri, expected) != expected for uri, expected in self._pins())
+        totals["unmet"] = sum(self._is_unmet(uri, expected) for uri, expected in self._pins())
         return totals
+
+    def _is_unmet(self, uri: str, expected: str) -> bool:
+        if uri in self.workspace.details:
+            return broken_pin(self.router.explain(uri), expected, self.workspace.details[uri]) is not None
+        return self._outcomes.get(uri, expected) != expected
 
     def _pins(self) -> list[tuple[str, str]]:
         present = set(self.workspace.uris) if self.workspace.expected else ()
@@ -289,6 +294,8 @@ class Session:
 
     def rebase(self, opened: Opened, server: ServerSpec | None = None) -> None:
         """Go on from a file that was saved or has changed, with its server or this one. The URIs stay."""
+        is_rewritten = opened.text != self.opened.text
         self.work.opened, self.work.unsaved = opened, False
-        self.set_server(server or opened.workspace.server)
-        self.work.start_lineage(opened.lineage)
+        self.commit(self.workspace._replace(server=server or opened.workspace.server, link=opened.workspace.link))
+        if is_rewritten:
+            self.work.start_lineage(opened.lineage)

@@ -16,6 +16,7 @@ class Start(NamedTuple):
     course: "Course | None" = None
     in_course: bool = False
     live: "Target | None" = None
+    live_uris: tuple[str, ...] = ()
     handout: Opened | None = None
     """Given where the app is served to a browser, and then no action may reach this machine."""
     state: Path | None = None

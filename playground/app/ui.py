@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, Protocol, TypeVar
 
-from engine.render import Line
+from engine.render import Line, Row
 
 Choice = TypeVar("Choice")
 Severity = Literal["information", "warning", "error"]
@@ -18,6 +18,8 @@ class Ui(Protocol):
     async def ask_for_paste(self) -> str | None: ...
 
     async def choose(self, title: str, options: Sequence[tuple[Line, Choice]], start: int = 0) -> Choice | None: ...
+
+    async def review(self, title: str, rows: Sequence[Row], yes: str) -> bool: ...
 
     def download(self, name: str, text: str) -> None:
         """Hand a file to the visitor's browser."""

@@ -113,7 +113,8 @@ class Workbench(Screen[None]):
             self._wanted_side = self.resources.wanted_width
             self.lesson.scroll_home(animate=False)
         pane, column = session.work.pane, session.work.column
-        banner = [*session.status, *map(diagnostic_row, session.opened.notes[:50])]
+        notes = [note for note in session.opened.notes[:200] if note.code != "assumption" or not session.opened.files]
+        banner = [*session.status, *map(diagnostic_row, notes[:50])]
         self._show_lesson()
         session.comparing = session.comparing and not session.predicting
         self.update_classes(

@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from playground.cli.check import check
+from playground.cli.connect import connect
 from playground.cli.export import export
-from playground.cli.launch import connect, learn, open_app, serve
+from playground.cli.launch import learn, open_app, serve
 from playground.cli.match import match
 from playground.cli.output import say_aside, silence
 from playground.workspace.files import CannotGoOn
@@ -51,8 +52,8 @@ class _Commands(click.Group):
 def main() -> None:
     """See what an MCP server does with a resource URI, and why.
 
-    A SOURCE is a workspace (.toml), a server's source (.py, never run), or else a template. Without a command, the
-    app opens.
+    A SOURCE is a project's folder, a server's source (.py, .ts or .js; never run), a workspace (.toml) or a template.
+    Without a command, the app opens.
 
     \b
       uri-playground

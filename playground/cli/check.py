@@ -1,145 +1,149 @@
 """`uri-playground check`."""
 
-import glob
-import json
-import os
-import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import click
 
-from engine import Router, limits
-from engine.analysis import check_workspace, fixes_of
-from engine.model import CODES, Diagnostic
-from engine.render import SEVERITY_LOOKS, fix_line
-from engine.wording import clip, counted
+from engine import ResourceSpec
+from engine.analysis import only_fix
+from engine.model import CODES
+from engine.render import SEVERITY_LOOKS
+from engine.wording import counted
+from playground.cli.check_output import PRINTERS
+from playground.cli.findings import (
+    Finding,
+    expanded,
+    findings_in,
+    is_waved_through,
+    opened_for,
+    servers_of,
+    settings_for,
+)
 from playground.cli.output import Output, say_aside
-from playground.cli.source import Options, open_source, source_options
-from playground.workspace.files import FileProblem, read_bytes
-from playground.workspace.sources import Opened, is_file, open_file
-
-_SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
-_WORTH_READING = {".py": re.compile(rb"resource|UriTemplate"), ".toml": re.compile(rb"\[\[\s*resources\s*\]\]")}
+from playground.cli.source import Options, source_options
+from playground.workspace.files import FileProblem, shown_path
+from playground.workspace.sources import Opened, open_file
 
 
 @click.command()
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a diagnostic.")
+@click.option(
+    "--format", "form", type=click.Choice(["text", "github"]), default="text", help="github annotates a pull request."
+)
 @click.option("--ignore", metavar="CODE", type=click.Choice(list(CODES)), multiple=True, help="Leave a code out.")
+@click.option("--fix", is_flag=True, help="Mend the templates that have one right spelling, in the source.")
+@click.option("--diff", is_flag=True, help="Only show what --fix would change.")
 @source_options
-def check(sources: tuple[str, ...], as_json: bool, ignore: tuple[str, ...], **options: Any) -> None:
+def check(
+    sources: tuple[str, ...], as_json: bool, form: str, ignore: tuple[str, ...], fix: bool, diff: bool, **options: Any
+) -> None:
     """Find what is wrong with templates, handlers and their order.
 
-    A SOURCE may also be a folder. A workspace's pinned outcomes are checked too. Errors and warnings give exit status
-    1; notes do not.
+    A folder is read as a project, and its workspaces' pins are checked too. Errors and warnings give exit status 1;
+    notes do not.
 
     \b
-      uri-playground check server.py
-      uri-playground check . --json
+      uri-playground check .
+      uri-playground check server.py --diff
     """
-    out = Output()
-    counts: Counter[str] = Counter()
-    for opened in _open_all(sources, Options(**options)):
-        if isinstance(opened, FileProblem):
-            counts["unusable"] += 1
-            say_aside([(f"Error: {opened}", "bad")])
-            continue
-        for router, diagnostic in sorted(
-            _diagnostics(opened, options["server"], counts), key=lambda found: found[1].line or 0
-        ):
-            if diagnostic.code not in ignore:
-                counts[diagnostic.severity] += 1
-                (_print_json if as_json else _print_text)(out, opened.path, router, diagnostic)
-    out.flush()
+    run = _Run(Options(**options))
+    for source in (each for pattern in sources for each in expanded(pattern)):
+        settings = settings_for(source)
+        if unknown := [code for code in settings.ignore if code not in CODES]:
+            raise FileProblem(f"[tool.uri-playground] ignores {unknown[0]}, which is no diagnostic's code.")
+        ignored = {*ignore, *settings.ignore}
+        for opened in opened_for(source, run.options, settings):
+            if isinstance(opened, FileProblem):
+                run.fail(opened)
+            elif diff:
+                run.mend(opened, ignored, write=False)
+            else:
+                run.report(
+                    run.mend(opened, ignored, write=True) if fix else opened, ignored, "json" if as_json else form
+                )
+    run.out.flush()
     if not as_json:
-        found = ", ".join(counted(counts[severity], severity) for severity in SEVERITY_LOOKS)
-        say_aside([(f"Checked {counted(counts['resource'], 'resource')}: {found}.", "dim")])
-    sys.exit(2 if counts["unusable"] else 1 if counts["error"] or counts["warning"] else 0)
+        say_aside([(run.summary(only_fixes=diff), "dim")])
+    counts = run.counts
+    sys.exit(2 if counts["unusable"] else 1 if counts["error"] or counts["warning"] or (diff and counts["fix"]) else 0)
 
 
-def _open_all(sources: tuple[str, ...], options: Options) -> Iterator[Opened | FileProblem]:
-    for source in (each for pattern in sources for each in _expanded(pattern)):
-        in_folder = os.path.isdir(source)
-        if in_folder and any(options._replace(library=None)):
-            raise click.UsageError("--server, --handler, --exempt and --allow do not go with a folder.")
-        for each in _files_in(source) if in_folder else [source]:
-            try:
-                path = Path(each)
-                if in_folder and _WORTH_READING[path.suffix].search(read_bytes(path, limits.WORKSPACE_BYTES)):
-                    yield open_file(path, options.library)
-                elif not in_folder:
-                    if "{" not in each and ":" not in each and not is_file(each):
-                        raise FileProblem(f"{each}: it is not a .py or .toml file, a folder or a template.")
-                    yield open_source(each, options)
-            except FileProblem as problem:
-                yield problem
+class _Run:
+    def __init__(self, options: Options) -> None:
+        self.options, self.out = options, Output()
+        self.counts: Counter[str] = Counter()
+        self._resources: set[object] = set()
+        self._said: set[object] = set()
+        """Several SOURCEs may be parts of one project."""
 
+    def fail(self, problem: FileProblem) -> None:
+        self.counts["unusable"] += 1
+        say_aside([(f"Error: {problem}", "bad")])
 
-def _expanded(source: str) -> list[str]:
-    """Expand "*.py", which Windows' shells leave to the program. A template or a URI is never taken for a pattern."""
-    is_pattern = is_file(source) and "*" in source and not os.path.exists(source)
-    return (sorted(glob.glob(source, recursive=True)) if is_pattern else []) or [source]
+    def _findings(self, opened: Opened, ignored: Collection[str]) -> Iterator[Finding]:
+        servers = servers_of(opened, all_of_them=not self.options.server)
+        for server in servers:
+            self._resources |= {
+                (each.origin.file, each.line, each.template) if each.origin else (opened.path, at, each)
+                for at, each in enumerate(server.resources)
+            }
+        lines = {file: text.split("\n") for file, text in opened.texts.items() if "uri-playground:" in text}
+        for finding in findings_in(opened, servers):
+            if finding.diagnostic.code not in ignored and not is_waved_through(
+                finding, lines.get(finding.file or "", ())
+            ):
+                yield finding
 
+    def report(self, opened: Opened, ignored: Collection[str], form: str) -> None:
+        for finding in sorted(
+            self._findings(opened, ignored), key=lambda each: (each.file or "", each.diagnostic.line or 0)
+        ):
+            diagnostic = finding.diagnostic
+            if (
+                key := (finding.file, diagnostic.line, diagnostic.code, diagnostic.message, finding.template)
+            ) not in self._said:
+                self._said.add(key)
+                self.counts[diagnostic.severity] += 1
+                PRINTERS[form](self.out, finding)
 
-def _files_in(folder: str) -> Iterator[str]:
-    for parent, folders, files in os.walk(folder):
-        hidden = [f for f in folders if f[0] == "." or f in _SKIPPED_FOLDERS or Path(parent, f, "pyvenv.cfg").exists()]
-        folders[:] = sorted(set(folders) - set(hidden))
-        yield from (os.path.join(parent, name) for name in sorted(files) if Path(name).suffix in _WORTH_READING)
+    def mend(self, opened: Opened, ignored: Collection[str], *, write: bool) -> Opened:
+        """Show or make the changes that have one right answer, and give the source as it then is."""
+        from engine.source import CannotPatch
+        from playground.workspace.patching import apply, patches_for
 
+        if opened.kind != "source" or opened.path is None:
+            return opened
+        changes: dict[ResourceSpec, ResourceSpec] = {}
+        for router, diagnostic, _ in self._findings(opened, ignored):
+            if (fix := only_fix(router, diagnostic)) and fix.resource:
+                before = router.spec.resources[fix.position]
+                try:
+                    list(patches_for([(before, fix.resource)], opened.texts))
+                    changes.setdefault(before, fix.resource)
+                except CannotPatch as error:
+                    say_aside([(f"Not fixed: {error}.", "warn")])
+        patches = list(patches_for(changes.items(), opened.texts))
+        self.counts["fix"] += len(changes)
+        if not write:
+            for line in (line for patch in patches for line in patch.diff()):
+                self.out.say([(line, {"+": "good", "-": "bad"}.get(line[0], ""))])
+        elif patches:
+            apply(patches, opened.path, opened.library, [each.template for each in changes.values()])
+            for before, after in changes.items():
+                place = f"{shown_path(before.origin.file)}:{before.line}" if before.origin else ""
+                say_aside([(f"{place}: ", "bold"), (f"fixed: {before.template} is now {after.template}", "good")])
+            again = open_file(opened.path, opened.library)
+            self._resources.clear()
+            return again.choose(self.options.server) if self.options.server else again
+        return opened
 
-def _diagnostics(opened: Opened, chosen: str | None, counts: Counter[str]) -> Iterator[tuple[Router, Diagnostic]]:
-    workspace = opened.workspace
-    servers = [server for _, server in opened.servers] if opened.servers and not chosen else [workspace.server]
-    uri_lines: dict[str | None, int] = {}
-    if opened.kind == "workspace":
-        from playground.workspace.schema import header_lines  # pydantic's models are slow to import.
-
-        if len(lines := header_lines(opened.text, "uris")) == len(workspace.uris):
-            uri_lines = dict(zip(workspace.uris[::-1], lines[::-1], strict=True))
-        lines = header_lines(opened.text, "resources")
-        if len(lines) == len(resources := workspace.server.resources):
-            placed = tuple(resource._replace(line=line) for resource, line in zip(resources, lines, strict=True))
-            servers = [workspace.server._replace(resources=placed)]
-    for server in servers:
-        router = Router.from_spec(server)
-        counts["resource"] += len(server.resources)
-        for each in check_workspace(router, workspace.uris, workspace.expected):
-            yield router, each._replace(line=uri_lines.get(each.uri)) if each.field == "uri" else each
-    yield from ((router, note) for note in opened.notes)
-
-
-def _template(router: Router, diagnostic: Diagnostic) -> str | None:
-    return None if diagnostic.position is None else router.spec.resources[diagnostic.position].template
-
-
-def _print_json(out: Output, path: Path | None, router: Router, diagnostic: Diagnostic) -> None:
-    record = {
-        "code": diagnostic.code,
-        "severity": diagnostic.severity,
-        "library": router.library.name,
-        "message": diagnostic.message,
-        "template": _template(router, diagnostic),
-        "file": path and str(path),
-        "line": diagnostic.line,
-        "field": diagnostic.field,
-        "span": diagnostic.span,
-        "fixes": [fix.report(router.spec) for fix in fixes_of(router, diagnostic)],
-    }
-    if diagnostic.uri is not None:
-        record["uri" if diagnostic.rival is None else "witness"] = diagnostic.uri
-    out.write(json.dumps(record) + "\n")
-
-
-def _print_text(out: Output, path: Path | None, router: Router, diagnostic: Diagnostic) -> None:
-    place = f"{path}:{diagnostic.line or 1}: " if path else ""
-    subject = diagnostic.uri if diagnostic.field == "uri" else _template(router, diagnostic)
-    severity = (f"{diagnostic.severity}: ", f"{SEVERITY_LOOKS[diagnostic.severity][1]} bold")
-    about = (f"{clip(subject, 100)}: " if subject else "", "var0")
-    out.say([(place, "bold"), severity, about, (diagnostic.message, ""), (f" [{diagnostic.code}]", "dim")])
-    for fix in fixes_of(router, diagnostic):
-        out.say([("    fix: ", "good"), *fix_line(fix, router.spec)])
+    def summary(self, *, only_fixes: bool) -> str:
+        if only_fixes:
+            return f"--fix would mend {counted(self.counts['fix'], 'template')}."
+        found = ", ".join(counted(self.counts[severity], severity) for severity in SEVERITY_LOOKS)
+        checked = f"Checked {counted(len(self._resources), 'resource')}" if self._resources else "No resource was found"
+        return f"{checked}: {found}."

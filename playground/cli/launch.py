@@ -1,12 +1,9 @@
-"""The commands that start the app: in this terminal, on a live server, as a course, or in browsers."""
+"""The commands that start the app: in this terminal, as a course, or in browsers."""
 
-import importlib.util
 import os
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 import click
 
@@ -14,14 +11,14 @@ from engine.wording import counted
 from playground.cli.output import Output, is_terminal
 from playground.cli.source import Options, library_option, open_source, require_text, source_options
 from playground.workspace.files import CannotGoOn, FileProblem
-from playground.workspace.sources import Opened, is_file
+from playground.workspace.sources import Opened, is_path
 
 if TYPE_CHECKING:
     from playground.app.start import Start
     from playground.course.pack import Course
 
 
-def _run(start: "Start") -> None:
+def run_app(start: "Start") -> None:
     if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
         raise CannotGoOn("The app needs a terminal. In a pipe or a script, use `uri-playground match` or `check`.")
     from playground.app.run import run
@@ -41,49 +38,12 @@ def open_app(source: str | None, uris: tuple[str, ...], **options: Any) -> None:
     opened = None
     if source is not None:
         opened = open_source(source, Options(**options)).with_uris(uris)
+        if opened.kind == "source" and not opened.servers and opened.path and opened.path.is_dir():
+            raise FileProblem(f"{source}: no resource was found in it.")
         opened = opened if options["server"] else opened.choose_for(uris)
     elif any(Options(**options)._replace(library=None)):
         raise click.UsageError("These options go with a SOURCE.")
-    _run(Start(opened, library=options["library"]))
-
-
-@click.command()
-@click.argument("target", nargs=-1, required=True, metavar="URL | -- COMMAND...")
-@click.option(
-    "-H", "--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send a header; never saved or shown."
-)
-@click.option(
-    "--timeout", type=click.FloatRange(0.1), default=15, show_default=True, help="Seconds to wait for a reply."
-)
-@library_option
-def connect(target: tuple[str, ...], headers: tuple[str, ...], timeout: float, library: str | None) -> None:
-    """Compare predictions with a running server's replies.
-
-    The server's lists are loaded at once; a URI is read only when you press Ctrl+R. Headers may also come from
-    URI_PLAYGROUND_HEADERS, one a line, which keeps them out of your shell's history.
-
-    \b
-      uri-playground connect http://localhost:8000/mcp -H "Authorization: Bearer $TOKEN"
-      uri-playground connect -- python server.py
-    """
-    from playground.app.start import Start
-    from playground.live.target import Target
-
-    if importlib.util.find_spec("mcp") is None:
-        raise CannotGoOn("connect needs the SDK's client. In the project's folder, run: pip install '.[live]'")
-    is_url = len(target) == 1 and target[0].lower().startswith(("http://", "https://"))
-    try:
-        urlsplit(target[0] if is_url else "")
-    except ValueError:
-        raise click.UsageError("That is not a valid URL.") from None
-    if headers and not is_url:
-        raise click.UsageError("--header goes with a URL.")
-    lines = [*os.environ.get("URI_PLAYGROUND_HEADERS", "").splitlines(), *headers] if is_url else []
-    pairs = [re.fullmatch(r"\s*([\w-]+)\s*:\s*([ -~]*?)\s*", line, re.ASCII) for line in lines if line.strip()]
-    if not all(pairs):
-        raise click.UsageError("Write each header as 'Name: value', in ASCII.")
-    live = Target(target[0] if is_url else target, {pair[1]: pair[2] for pair in pairs if pair}, timeout)
-    _run(Start(live=live, library=library))
+    run_app(Start(opened, library=options["library"]))
 
 
 @click.command()
@@ -97,7 +57,7 @@ def learn(pack: Path | None, only_check: bool) -> None:
 
     course = load_pack(pack)
     if not only_check:
-        return _run(Start(course=course, in_course=True))
+        return run_app(Start(course=course, in_course=True))
     out, faulty = Output(), 0
     for exercise in course.exercises:
         found = list(flaws(exercise))
@@ -144,7 +104,7 @@ def serve(source: str | None, in_course: bool, public_url: str | None, library: 
         raise click.BadParameter(str(error), param_hint="--public-url") from None
     course = _sound_pack(Path(source)) if source and is_pack(source) else None
     opened = open_source(source, Options(library=library)) if source and not course else Opened(BOOKSHOP.on(library))
-    subject = os.path.realpath(source) if source and is_file(source) else source or ""
+    subject = os.path.realpath(source) if source and is_path(source) else source or ""
     out = Output()
     serve_forever(
         pack_up(opened, course, in_course or course is not None),

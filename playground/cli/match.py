@@ -65,7 +65,7 @@ def match(source: str, uris: tuple[str, ...], as_json: bool, **options: Any) -> 
     out = Output()
     all_served = True
     streaming = not uris and not sys.stdin.seekable()
-    for uri in uris or _with_progress(_standard_input()):
+    for uri in uris or _with_progress(standard_input()):
         name = best_server(routers, uri) if several else opened.chosen
         server = name if several else ""
         if compares:
@@ -112,7 +112,7 @@ def _describe(out: Output, trace: Trace, server: str, *, in_full: bool) -> None:
         out.say_rows([*trace_rows(trace), *fix_rows(trace.fixes, trace.router.spec)])
 
 
-def _standard_input() -> Iterator[str]:
+def standard_input() -> Iterator[str]:
     if sys.stdin.isatty():
         say_aside([("Type URIs, one a line; end with Ctrl+D.", "dim")])
     lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")

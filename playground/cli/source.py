@@ -13,9 +13,9 @@ from engine.libraries import LIBRARIES, UnknownLibrary, get_library
 from engine.model import DEFAULT_LIBRARY, RULES
 from engine.render import fault_marks, fix_line, paint, plain
 from playground.cli.output import say_aside
-from playground.workspace.files import FileProblem
+from playground.workspace.files import FileProblem, shown_path
 from playground.workspace.model import Workspace
-from playground.workspace.sources import Opened, is_file, open_file
+from playground.workspace.sources import Opened, is_path, open_file
 
 EVERY_LIBRARY = "all"
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -49,7 +49,7 @@ library_option = click.option(
 def source_options(command: Command) -> Command:
     for option in (
         library_option,
-        click.option("--server", metavar="NAME", help="In a file with several servers, the variable that holds one."),
+        click.option("--server", metavar="NAME", help="In a source with several servers, the variable that holds one."),
         click.option(
             "--allow", type=click.Choice(list(RULES)), multiple=True, help="Switch a rule off for a template."
         ),
@@ -67,13 +67,13 @@ def require_text(arguments: Iterable[str]) -> None:
 
 
 def open_source(source: str, options: Options) -> Opened:
-    if is_file(source):
+    if is_path(source):
         if options.handler is not None or options.exempt or options.allow:
             raise click.UsageError("--handler, --exempt and --allow go with a template; a file has its own.")
         opened = open_file(Path(os.path.expanduser(source)), options.library)
         return opened.choose(options.server) if options.server else opened
     if options.server:
-        raise click.UsageError("--server goes with a .py file.")
+        raise click.UsageError("--server goes with a source.")
     require_text([source, options.handler or "", *options.exempt])
     library = options.library or DEFAULT_LIBRARY
     tree = get_library(library).grammar.parse(source)
@@ -86,8 +86,13 @@ def open_source(source: str, options: Options) -> Opened:
     return Opened(Workspace(ServerSpec((resource,), library=library)))
 
 
-def warn(path: Path | None, line: int | None, message: str) -> None:
-    say_aside([(f"{path}:{line}: " if line else f"{path}: ", "bold"), (message, "warn")])
+def file_of(resource: ResourceSpec) -> str | None:
+    return resource.origin.file if resource.origin else None
+
+
+def warn(path: Path | str | None, line: int | None, message: str) -> None:
+    name = shown_path(str(path))
+    say_aside([(f"{name}:{line}: " if line else f"{name}: ", "bold"), (message, "warn")])
 
 
 def usable_router(opened: Opened, server: ServerSpec) -> Router:
@@ -99,7 +104,7 @@ def usable_router(opened: Opened, server: ServerSpec) -> Router:
         if opened.path:
             reason = router.refusals(position)[0].message
             warn(
-                opened.path,
+                file_of(resource.spec) or opened.path,
                 resource.spec.line,
                 f"{library.subject} would refuse {resource.spec.template[:200]}. {reason}",
             )
@@ -122,7 +127,7 @@ def usable_router(opened: Opened, server: ServerSpec) -> Router:
 
 def require_resources(opened: Opened) -> None:
     for note in opened.notes:
-        warn(opened.path, note.line, note.message)
-    server = opened.workspace.server
-    if not (server.resources or server.doubts or get_library(server.library).doubt):
+        if note.code != "assumption":  # Each read that depends on one says so itself.
+            warn(note.file or opened.path, note.line, note.message)
+    if not (opened.servers or opened.workspace.server.resources or opened.workspace.server.doubts):
         raise FileProblem(f"{opened.path}: no resource was found in it.")

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -12,6 +13,7 @@ from typing import Any
 
 import httpx2
 from mcp import Client, ConnectionClosedError, MCPError, RequestTimeoutError, StdioServerParameters, stdio_client, types
+from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from engine import ResourceSpec, ServerSpec, limits
@@ -22,6 +24,10 @@ from playground.live.target import Target
 # Without a handler, the SDK's log would be printed over the app.
 for _name in ("mcp", "client", "httpx2", "httpcore2"):
     logging.getLogger(_name).addHandler(logging.NullHandler())
+
+_A_DAY = 86_400
+_LONGEST_REPLY, _LONGEST_LOG = 100_000, 4_000
+_VERDICT = re.compile(rb'"code"\s*:\s*-(?:32602|32603|32002)\b')
 
 
 class Connection:
@@ -36,9 +42,20 @@ class Connection:
         self._stderr: Any = None
         self._junk = False
         self._status: int | None = None
+        self._uses_sse = False
 
     async def open(self) -> ServerSpec:
-        """Connect, and load every page of both lists."""
+        """Connect, and load every page of both lists. An endpoint that takes no POST is tried as the older SSE."""
+        try:
+            return await self._open()
+        except LiveProblem:
+            if self._status != 405:
+                raise
+        await self.close()
+        self._uses_sse, self._status, self._ended = True, None, None
+        return await self._open()
+
+    async def _open(self) -> ServerSpec:
         ready = asyncio.Event()
         self._holder = asyncio.create_task(self._hold(ready))
         try:
@@ -51,7 +68,9 @@ class Connection:
             self._holder.cancel()
             raise
         texts = [each.uri for each in statics] + [each.uri_template for each in templates]
-        resources = tuple(ResourceSpec(self._target.redact(str(text)), lowlevel=True) for text in texts)
+        resources = tuple(
+            ResourceSpec(self._target.redact(str(text), every_header=False), lowlevel=True) for text in texts
+        )
         name = client.server_info.name if client.server_info else self._target.label
         return ServerSpec(resources[: limits.RESOURCES], self._target.redact(name))
 
@@ -71,6 +90,8 @@ class Connection:
 
     async def _transport(self, stack: AsyncExitStack) -> Any:
         address = self._target.address
+        if isinstance(address, str) and self._uses_sse:
+            return sse_client(address, headers=self._target.headers, sse_read_timeout=_A_DAY)
         if isinstance(address, str):
             http = httpx2.AsyncClient(
                 headers=self._target.headers, timeout=None, event_hooks={"response": [self._note_status]}
@@ -88,13 +109,22 @@ class Connection:
         self._junk |= isinstance(message, Exception)
 
     async def _note_status(self, response: httpx2.Response) -> None:
+        """The SDK turns an HTTP error into an MCP one. A server may also send its own verdict under such a status."""
         if response.request.method == "POST":
-            self._status = response.status_code
+            is_a_verdict = response.status_code in (400, 404, 500) and _VERDICT.search(await response.aread())
+            self._status = None if is_a_verdict else response.status_code
+
+    def _log_size(self) -> int:
+        return int(self._stderr.seek(0, os.SEEK_END)) if self._stderr and not self._stderr.closed else 0
+
+    def _log_since(self, start: int) -> str:
+        if (size := self._log_size()) <= start:
+            return ""
+        self._stderr.seek(max(start, size - _LONGEST_LOG))
+        return self._target.redact(self._stderr.read().decode(errors="replace").strip())
 
     def _read_last_words(self) -> None:
-        if self._stderr and not self._stderr.closed:
-            self._stderr.seek(max(self._stderr.seek(0, os.SEEK_END) - 1_000, 0))
-            self._last_words = "".join(self._stderr.read().decode(errors="replace").strip().splitlines()[-1:])
+        self._last_words = "".join(self._log_since(0).splitlines()[-1:]) or self._last_words
 
     def _problem(self, error: BaseException | None) -> LiveProblem:
         while isinstance(error, BaseExceptionGroup):
@@ -146,7 +176,7 @@ class Connection:
                         return items
                     raise
             items += getattr(page, field)
-            if not page.next_cursor:
+            if page.next_cursor is None or page.next_cursor == cursors[-1] == "":
                 return items
             if page.next_cursor in cursors:
                 raise LiveProblem("The server's list never ends: it repeats a cursor.")
@@ -154,15 +184,22 @@ class Connection:
         raise LiveProblem(f"The server lists more than {limits.RESOURCES:,} resources.")
 
     async def read(self, uri: str) -> Reply:
+        start = self._log_size()
         async with self._guarded():
             try:
                 contents = (await self._connected().read_resource(uri)).contents
             except MCPError as error:
-                if isinstance(error, ConnectionClosedError | RequestTimeoutError) or (self._status or 0) in (401, 403):
+                if isinstance(error, ConnectionClosedError | RequestTimeoutError) or (self._status or 0) >= 300:
                     raise
-                return Reply(error.error.code, clip(self._target.redact(error.error.message), 1_000))
-        texts = [getattr(each, "text", f"binary {each.mime_type or 'data'}") for each in contents]
-        return Reply(None, clip(" ".join(self._target.redact(" ".join(texts))[:4_000].split()), 1_000))
+                message = clip(self._target.redact(error.error.message), _LONGEST_LOG)
+                return Reply(error.error.code, message, log=self._log_since(start))
+        texts = [
+            getattr(each, "text", None) or f"({len(getattr(each, 'blob', '')) * 3 // 4:,} bytes)" for each in contents
+        ]
+        mime_types = ", ".join(dict.fromkeys(each.mime_type for each in contents if each.mime_type))
+        return Reply(
+            None, clip(self._target.redact("\n".join(texts)), _LONGEST_REPLY), self._target.redact(mime_types) or None
+        )
 
     async def complete(self, template: str, name: str, value: str, others: dict[str, str]) -> Sequence[str]:
         """Ask for completions; a server that has none gives none."""

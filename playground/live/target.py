@@ -23,15 +23,19 @@ class Target:
             return urlsplit(self.address).netloc.rpartition("@")[2]
         return PurePath(self.address[0]).name
 
-    def redact(self, text: str) -> str:
-        """Hide the credentials, should a server or an error repeat them."""
+    def redact(self, text: str, *, every_header: bool = True) -> str:
+        """Hide what was sent, should a server or an error repeat it.
+
+        A short, plain setting such as tenant=books may well be part of a template; there, `every_header` is off.
+        """
         named = list(self.headers.items())
         if isinstance(self.address, str):
             url = urlsplit(self.address)
             named += [("password", url.password or ""), *parse_qsl(url.query)]
-        # A short, plain setting such as tenant=books may well be part of a template.
         values = [value for name, value in named if _CREDENTIAL.search(name) or len(value) >= _LONG]
-        for secret in (part for value in values for part in (value, value.rpartition(" ")[2])):
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "•••")
+        secrets = [part for value in values for part in (value, value.rpartition(" ")[2]) if part]
+        for secret in (*secrets, *filter(None, self.headers.values() if every_header else ())):
+            whole_word = rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])"
+            is_distinct = secret in secrets and len(secret) >= _SHORTEST_SECRET
+            text = text.replace(secret, "•••") if is_distinct else re.sub(whole_word, "•••", text)
         return text

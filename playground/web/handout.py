@@ -12,14 +12,14 @@ from playground.workspace.sources import Opened
 
 def pack_up(opened: Opened, course: Course | None, in_course: bool) -> dict[str, Any]:
     snapshot = to_snapshot(opened)
-    snapshot.update(folder=None, path=None, text="")
+    snapshot.update(folder=None, path=None, text="", link=None, lineage=None)
     for server in (snapshot["workspace"], *snapshot["servers"].values()):
         for resource in server["resources"]:
             if "root" in resource:
                 resource["root"] = PurePath(resource["root"]).name
     text = json.dumps(snapshot)
     # A source's __file__ can end up in a template, a default or a note.
-    sources = [file for file in opened.files if file.suffix == ".py"]
+    sources = [file for file in opened.files if str(file) in opened.texts]
     for folder in sorted({str(file.parent) for file in sources if file.parent.name}, key=len, reverse=True):
         text = text.replace(json.dumps(folder)[1:-1], ImaginedFolder().path)
     pack = course and course.model_dump(mode="json", exclude_unset=True)

@@ -12,6 +12,11 @@ class FileProblem(CannotGoOn):
     """A file or pasted text cannot be used. The message names it, the place and the cause."""
 
 
+def shown_path(path: str) -> str:
+    """Name a file from the current folder, if it is below that."""
+    return path.removeprefix(os.path.join(os.getcwd(), ""))
+
+
 def check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         raise FileProblem(f"{name}: it is larger than the limit of {limit / 1e6:g} MB.")
@@ -39,7 +44,7 @@ def read_text(path: Path, limit: int) -> str:
         raise FileProblem(f"{path}:{line}: it is not UTF-8 text; save it as UTF-8.") from None
 
 
-def write_atomically(path: Path, text: str, *, sync: bool = True) -> None:
+def write_atomically(path: Path, text: str | bytes, *, sync: bool = True) -> None:
     """Replace the file in one step, keeping its permissions and any symlink to it. `sync` waits for the disk."""
     try:
         target = path.resolve()
@@ -50,7 +55,7 @@ def write_atomically(path: Path, text: str, *, sync: bool = True) -> None:
             with temporary.open("xb") as file:
                 if target.exists():
                     temporary.chmod(target.stat().st_mode)
-                file.write(text.encode())
+                file.write(text.encode() if isinstance(text, str) else text)
                 file.flush()
                 if sync:
                     os.fsync(file.fileno())

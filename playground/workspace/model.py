@@ -5,6 +5,16 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from engine import ResourceSecurity, ResourceSpec, ServerSpec
+from engine.model import Details
+
+
+class Link(NamedTuple):
+    """The source that a workspace file takes its server from."""
+
+    source: str
+    """Relative to the file."""
+    server: str | None = None
+    library: str | None = None
 
 
 class Workspace(NamedTuple):
@@ -12,6 +22,8 @@ class Workspace(NamedTuple):
     uris: tuple[str, ...] = ()
     expected: Mapping[str, str] = MappingProxyType({})
     """The outcome that is pinned to a URI."""
+    details: Mapping[str, Details] = MappingProxyType({})
+    link: Link | None = None
 
     def with_uris(self, uris: Sequence[str]) -> "Workspace":
         """Put these URIs first."""
@@ -22,9 +34,13 @@ class Workspace(NamedTuple):
         """Put it on this library, if one is named."""
         return self._replace(server=self.server._replace(library=library)) if library else self
 
-    def pinned(self, uri: str, outcome: str | None) -> "Workspace":
-        others = {each: expected for each, expected in self.expected.items() if each != uri}
-        return self._replace(expected=others | ({uri: outcome} if outcome else {}))
+    def pinned(self, uri: str, outcome: str | None, details: Details | None = None) -> "Workspace":
+        expected = {each: pin for each, pin in self.expected.items() if each != uri}
+        others = {each: pin for each, pin in self.details.items() if each != uri}
+        return self._replace(
+            expected=expected | ({uri: outcome} if outcome else {}),
+            details=others | ({uri: details} if details else {}),
+        )
 
 
 class Place(NamedTuple):

@@ -53,19 +53,21 @@ def _sources(old: Sequence[Entry], new: Sequence[Entry], known: Sources | None) 
 
 
 def _sections(text: str) -> tuple[list[Section], str]:
-    """Give the root and then each table, with a resource's own table next to it, and the gap at the end."""
+    """Give the root and then each table, with an entry's own table next to it, and the gap at the end."""
     document = statements(text)
     sections = [Section(Item(""))]
-    current, latest_resource = sections[0], 0
+    current = sections[0]
+    latest: dict[str, int] = {}
     for item in document.items:
         if not item.text.startswith("["):
             current.pairs.append(item)
             continue
         current = Section(item, keys_of(item))
         if len(current.keys) > 1:
-            sections.insert(latest_resource + 1, current)
+            sections.insert(latest[current.keys[0]] + 1, current)
+            latest = {name: at + 1 if at > latest[current.keys[0]] else at for name, at in latest.items()}
         else:
-            latest_resource = len(sections) if current.keys == ("resources",) else latest_resource
+            latest[current.keys[0]] = len(sections)
             sections.append(current)
     return sections, document.end
 
@@ -84,7 +86,7 @@ def _changes(old: Entry, new: Entry) -> Iterator[tuple[Keys, object]]:
     """List each value that differs, with None for a key that is gone. A rule that is on again is written out."""
     for key in {**new, **old}:
         was, now = old.get(key), new.get(key)
-        if isinstance(was, dict) and isinstance(now, dict):
+        if key == "security" and isinstance(was, dict) and isinstance(now, dict):
             for switch, default in _POLICY_DEFAULTS.items():
                 if was.get(switch) != now.get(switch):
                     yield (key, switch), now.get(switch, default)
@@ -94,9 +96,9 @@ def _changes(old: Entry, new: Entry) -> Iterator[tuple[Keys, object]]:
 
 def _update(sections: list[Section], old: Entry, new: Entry) -> None:
     for keys, value in _changes(old, new):
-        if value is None:
+        if value is None or keys == ("arguments",):  # Those may have been written as a table of their own.
             remove_key(sections, keys[0])
-        else:
+        if value is not None:
             set_value(sections, (*sections[0].keys, *keys), value)
 
 
@@ -112,7 +114,8 @@ def _update_settings(sections: list[Section], old: Entry, new: Entry) -> None:
 
 
 def _settings(data: Entry) -> Entry:
-    return {"security": {}, **{key: value for key, value in data.items() if key not in LISTS}}
+    own_policy: Entry = {} if "source" in data else {"security": {}}
+    return own_policy | {key: value for key, value in data.items() if key not in LISTS}
 
 
 def _with_entries(

@@ -11,12 +11,12 @@ from pydantic_core import ErrorDetails
 from engine import ResourceSecurity, ResourceSpec, ServerSpec, limits
 from engine.handlers import read_enums
 from engine.libraries import get_library
-from engine.model import DEFAULT_LIBRARY, Doubt, Folder, ImaginedFolder
+from engine.model import DEFAULT_LIBRARY, Details, Doubt, Folder, ImaginedFolder
 from engine.routing import Outcome
 from engine.wording import clip
 from playground.workspace.data import FORMAT
 from playground.workspace.files import FileProblem
-from playground.workspace.model import Workspace
+from playground.workspace.model import Link, Workspace
 
 _CAUSES = {
     "extra_forbidden": "there is no such key",
@@ -57,16 +57,24 @@ class ResourceTable(Strict):
     security: SecurityTable | None = None
     root: str | None = None
     lowlevel: bool = False
+    assumption: str = ""
+    group: str = ""
+    mounted: bool = False
 
     def spec(self) -> ResourceSpec:
-        return ResourceSpec(
-            self.template, self.handler, self.security.policy() if self.security else None, self.root, self.lowlevel
-        )
+        security = self.security.policy() if self.security else None
+        return ResourceSpec(**self.model_dump(exclude={"security"}), security=security)
 
 
 class UriTable(Strict):
     uri: Annotated[str, Field(max_length=limits.LINE_LENGTH)]
     expect: Outcome | None = None
+    handler: str | None = None
+    arguments: dict[str, Any] | None = None
+
+    @property
+    def details(self) -> Details | None:
+        return None if self.handler is None and self.arguments is None else Details(self.handler, self.arguments)
 
 
 class UnresolvedTable(Strict):
@@ -112,6 +120,8 @@ class ServerTables(Strict):
 class WorkspaceFile(ServerTables):
     format: Literal[1]
     name: str = "playground"
+    source: str | None = None
+    source_server: Annotated[str | None, Field(alias="server")] = None
     unresolved: list[UnresolvedTable] = []
     uris: Annotated[list[UriTable], Field(max_length=limits.URIS)] = []
 
@@ -171,11 +181,25 @@ def _line(text: str, location: Sequence[int | str]) -> str:
 def from_data(name: str, data: dict[str, Any], folder: Folder, text: str = "") -> Workspace:
     file = validated(WorkspaceFile, name, data, text)
     expected: dict[str, str] = {}
+    details: dict[str, Details] = {}
     for table in file.uris:
-        if table.expect and expected.setdefault(table.uri, table.expect) != table.expect:
+        outcome = table.expect or ("served" if table.details else None)
+        is_the_same = not table.details or details.setdefault(table.uri, table.details) == table.details
+        if outcome and not (expected.setdefault(table.uri, outcome) == outcome and is_the_same):
             raise FileProblem(f"{name}: {clip(table.uri, 80)} is listed twice, with different expectations.")
     server = file.server(file.name, folder)._replace(doubts=tuple(table.doubt() for table in file.unresolved))
-    return Workspace(server, tuple(table.uri for table in file.uris), expected)
+    return Workspace(server, tuple(table.uri for table in file.uris), expected, details, _link(name, file))
+
+
+def _link(name: str, file: WorkspaceFile) -> Link | None:
+    given = file.model_fields_set
+    if file.source is None:
+        if file.source_server is not None:
+            raise FileProblem(f"{name}: server goes with source.")
+        return None
+    if own := sorted(given & {"resources", "security", "enums", "unresolved", "mask_error_details"}):
+        raise FileProblem(f"{name}: with source, the server comes from there; remove {own[0]}.")
+    return Link(file.source, file.source_server, file.library if "library" in given else None)
 
 
 def read_workspace(name: str, text: str, folder: Folder | None = None) -> Workspace:

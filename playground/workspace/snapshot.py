@@ -8,7 +8,7 @@ from engine.model import CODES, Diagnostic, DiskFolder, Doubt, Folder, ImaginedF
 from playground.workspace.data import to_data
 from playground.workspace.files import FileProblem
 from playground.workspace.lineage import Lineage
-from playground.workspace.model import Workspace
+from playground.workspace.model import Link, Workspace
 from playground.workspace.sources import Opened
 
 
@@ -16,7 +16,8 @@ def to_snapshot(opened: Opened) -> dict[str, Any]:
     folder = opened.workspace.server.folder
     path = opened.path if opened.kind == "workspace" else None
     return {
-        "workspace": to_data(opened.workspace, blank_uris=True),
+        "workspace": to_data(opened.workspace._replace(link=None), blank_uris=True),
+        "link": opened.workspace.link,
         "folder": folder.absolute(".") if isinstance(folder, DiskFolder) else None,
         "path": path and str(path.absolute()),
         "text": opened.text,
@@ -33,6 +34,8 @@ def from_snapshot(name: str, data: dict[str, Any]) -> Opened:
     try:
         folder: Folder = DiskFolder(data["folder"]) if data["folder"] else ImaginedFolder()
         workspace = from_data(name, data["workspace"], folder)
+        if data.get("link"):
+            workspace = workspace._replace(link=Link(*data["link"]))
         if "doubts" in data:  # Where the first format of drafts has what is unresolved.
             doubts = tuple(Doubt(*doubt) for doubt in data["doubts"])
             workspace = workspace._replace(server=workspace.server._replace(doubts=doubts))

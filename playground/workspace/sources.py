@@ -1,17 +1,24 @@
-"""Opening a SOURCE: a workspace file, a server's source, or text of either kind."""
+"""Opening a SOURCE: a workspace file, a server's source, a project's folder, or pasted text."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from engine import Router, ServerSpec, limits
 from engine.model import Diagnostic, DiskFolder, ImaginedFolder
 from engine.wording import listed
 from playground.workspace.files import FileProblem, check_size, read_bytes, read_text
 from playground.workspace.lineage import Lineage, with_equals_paired
-from playground.workspace.model import Workspace
+from playground.workspace.model import Link, Workspace
 from playground.workspace.pasted import Pasted
+
+if TYPE_CHECKING:
+    from engine.source import Reading
+
+_SUFFIXES = (".toml", ".py", ".ts", ".mts", ".js", ".mjs")
 
 
 class Opened(NamedTuple):
@@ -30,6 +37,8 @@ class Opened(NamedTuple):
     """The source files to watch."""
     library: str | None = None
     """The one that was asked for, in place of the source's own."""
+    texts: Mapping[str, str] = MappingProxyType({})
+    """The source files as they were read."""
     lineage: Lineage | None = None
     """How the workspace's entries stem from those of `text`."""
 
@@ -74,23 +83,56 @@ def best_server(routers: dict[str, Router], uri: str) -> str:
 
 
 def is_file(source: str) -> bool:
-    return "{" not in source and "://" not in source and source.lower().endswith((".toml", ".py"))
+    return "{" not in source and "://" not in source and source.lower().endswith(_SUFFIXES)
+
+
+def is_path(source: str) -> bool:
+    """Tell a SOURCE that names a file or a folder from a template, which has a brace or a scheme."""
+    has_a_drive = re.match(r"[A-Za-z]:[\\/](?!/)", source) is not None
+    is_a_template = "{" in source or (":" in source and not has_a_drive)
+    return not is_a_template or is_file(source) or ("://" not in source and os.path.exists(source))
 
 
 def open_file(path: Path, library: str | None = None) -> Opened:
-    """`library` overrides the one that the file names."""
-    if path.suffix.lower() == ".py":
-        return _source(str(path), read_bytes(path, limits.SOURCE_BYTES), path, library)
+    """Open a file or a folder. `library` overrides the one that it names."""
+    if path.suffix.lower() != ".toml" or os.path.isdir(path):
+        return from_reading(read_project(path, library), path, library)
     opened = _workspace(str(path), read_text(path, limits.WORKSPACE_BYTES), path)
+    if link := opened.workspace.link:
+        return _linked(opened, path, link, library)
     return opened._replace(workspace=opened.workspace.on(library))
+
+
+def source_of(path: Path, link: Link) -> Path:
+    return Path(os.path.normpath(path.parent / link.source))
+
+
+def _linked(opened: Opened, path: Path, link: Link, library: str | None) -> Opened:
+    place = source_of(path, link)
+    try:
+        source = from_reading(read_project(place, library or link.library), place, library)
+        if not source.servers:
+            raise FileProblem(f"{place}: no resource was found in it.")
+        if link.server is None and len(source.servers) > 1:
+            raise FileProblem(f'{place}: it has the servers {listed(dict(source.servers))}; add server = "NAME".')
+        source = source.choose(link.server) if link.server else source
+    except FileProblem as problem:
+        raise FileProblem(f"{path}: its source cannot be used: {problem}") from None
+    workspace = opened.workspace._replace(server=source.workspace.server)
+    return opened._replace(
+        workspace=workspace, notes=source.notes, files=source.files, texts=source.texts, library=library
+    )
 
 
 def open_pasted(pasted: Pasted) -> Opened:
     """Open a pasted workspace or source. No file is looked at, and roots are imagined."""
     check_size("The pasted text", len(pasted.text), limits.SOURCE_BYTES)
-    if pasted.kind == "workspace":
-        return _workspace("The pasted workspace", pasted.text, None)
-    return _source("The pasted source", pasted.text, None)
+    if pasted.kind == "source":
+        return from_reading(_read("The pasted source", pasted.text, None, None), None, None)
+    opened = _workspace("The pasted workspace", pasted.text, None)
+    if opened.workspace.link:
+        raise FileProblem("The pasted workspace takes its server from a source; open it as a file.")
+    return opened
 
 
 def _workspace(name: str, text: str, path: Path | None) -> Opened:
@@ -100,19 +142,43 @@ def _workspace(name: str, text: str, path: Path | None) -> Opened:
     return Opened.from_file(workspace, path, text, Lineage.begun(workspace))
 
 
-def _source(name: str, source: str | bytes, path: Path | None, library: str | None = None) -> Opened:
-    from engine.source import UnreadablePython, read_source  # Not needed for a template or a workspace.
+class UnreadableSource(FileProblem):
+    """It may be written for a later Python."""
+
+
+def read_project(path: Path, library: str | None) -> "Reading":
+    if os.path.isdir(path):
+        return _read(str(path), None, path, library)
+    if not os.path.lexists(path):
+        raise FileProblem(f"{path}: there is no such file or folder. A template has a {{variable}} or a scheme.")
+    if path.suffix.lower() not in _SUFFIXES[1:]:
+        raise FileProblem(f"{path}: it is not a folder, a workspace (.toml), or a source (.py, .ts, .js, .mjs).")
+    return _read(str(path), read_bytes(path, limits.SOURCE_BYTES), path, library)
+
+
+def _read(name: str, source: str | bytes | None, path: Path | None, library: str | None) -> "Reading":
+    from engine.source import UnreadablePython, UnusableSettings, read_folder, read_source  # Seldom needed to start.
 
     try:
-        servers, notes, files = read_source(source, path, library)
+        return read_folder(path or Path(), library) if source is None else read_source(source, path, library)
+    except UnusableSettings as error:
+        raise FileProblem(str(error)) from None
     except UnreadablePython as error:
         place = f":{error.line}" if error.line else ""
-        hint = (
-            "; save it as UTF-8"
-            if isinstance(source, bytes) and re.search("null bytes|decode|UTF-8", str(error))
-            else ""
-        )
-        raise FileProblem(f"{name}{place}: it cannot be read as Python: {error}{hint}.") from None
-    empty = Workspace(ServerSpec(folder=ImaginedFolder()))
-    opened = Opened(empty, "source", path, notes=notes, servers=[*servers.items()], files=files, library=library)
+        hint = "; save it as UTF-8" if path and re.search("null bytes|decode|UTF-8", str(error)) else ""
+        raise UnreadableSource(f"{name}{place}: it cannot be read as Python: {error}{hint}.") from None
+
+
+def from_reading(reading: "Reading", path: Path | None, library: str | None) -> Opened:
+    servers = reading.servers
+    opened = Opened(
+        Workspace(ServerSpec(folder=ImaginedFolder())),
+        "source",
+        path,
+        notes=reading.notes,
+        servers=[*servers.items()],
+        files=reading.files,
+        library=library,
+        texts=reading.texts,
+    )
     return opened.choose(next(iter(servers))) if servers else opened

@@ -32,7 +32,10 @@ class Section:
 def written(value: object) -> str:
     """Write a value in TOML 1.0, whose strings, arrays and numbers are JSON's."""
     if isinstance(value, dict):
-        pairs = ", ".join(f"{key} = {written(item)}" for key, item in value.items())
+        pairs = ", ".join(
+            f"{key if key.isidentifier() and key.isascii() else written(key)} = {written(item)}"
+            for key, item in value.items()
+        )
         return f"{{ {pairs} }}" if pairs else "{}"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 

@@ -79,7 +79,7 @@ def test_one_general_template_hides_three():
         (("x://{a}/totals", "x://{a}/{b}"), [("overlap", "note", "x://a/totals")]),
         (("x://{a}", "x://{+p}"), [("overlap", "note", "x://p")]),
         (("x://{a}", "x://index"), [("overlap", "note", "x://index")]),
-        (("x://{a}/b", "x://c/{d}"), [("overlap", "warning", "x://c/b")]),
+        (("x://{a}/b", "x://c/{d}"), [("overlap", "note", "x://c/b")]),
         (("x://{a}/b", "x://{a}/c"), []),
         (("x://r/{+p}", "x://r", "x://r{/p*}"), [("unreachable", "error", "x://r/p")]),
         (("x://{a}", "x://{a}"), [("duplicate", "warning", None)]),

@@ -131,13 +131,8 @@ def test_text_without_a_path_reads_no_sibling(tmp_path, monkeypatch):
         "import os\n@mcp.resource(os.environ['URI'])\ndef f(): ...",
         "for name in names():\n    @mcp.resource(f'x://{name}')\n    def f(): ...",
         "def add(uri='x://default'):\n    @mcp.resource(uri)\n    def f(): ...",
-        "U = 'x://a' if mcp else 'x://b'\n@mcp.resource(U)\ndef f(): ...",
-        "U = 'x://a'\nif mcp: U = 'x://b'\n@mcp.resource(U)\ndef f(): ...",
-        "U = 'x://a'\ndef g():\n    global U\n    U = 'x://b'\n@mcp.resource(U)\ndef f(): ...",
         "U = 'x://a'\nU, V = make()\n@mcp.resource(U)\ndef f(): ...",
-        "json = partial(mcp.resource, mime_type='a/b')\n@json('x://a')\ndef f(): ...",
-        "def log(f):\n    def inner(*a, **k): ...\n    return inner\n@mcp.resource('x://{a}')\n@log\ndef f(a): ...",
-        "if mcp:\n    def f(a): ...\nelse:\n    def f(b): ...\nmcp.resource('x://{a}')(f)",
+        "if on():\n    def f(a): ...\nelse:\n    def f(b): ...\nmcp.resource('x://{a}')(f)",
         "@mcp.resource\ndef f(): ...",
         "from elsewhere import f\nmcp.resource('x://a')(f)",
         "mcp.add_resource(make())",
@@ -203,18 +198,13 @@ def test_several_servers_and_factories_stay_apart():
 
         @mcp.resource("x://{a}")
         def a(a): ...
-
-        def register(other):
-            @other.resource("x://{c}")
-            def c(c): ...
     """)
     assert {name: [r.handler for r in server.resources] for name, server in source.servers.items()} == {
         "mcp": ["a(a)"],
         "admin": ["b(b: int)"],
-        "other": ["c(c)"],
     }
     assert source.servers["admin"].security == ResourceSecurity(reject_path_traversal=False)
-    assert [(note.code, note.line) for note in source.notes] == [("assumption", 17)]
+    assert source.notes == []
 
 
 def test_a_server_from_a_package_brings_its_policy(tmp_path):
@@ -227,9 +217,7 @@ def test_a_server_from_a_package_brings_its_policy(tmp_path):
     text += "@mcp.resource('x://{+a}')\ndef f(a: str): ..."
     source = read_source(text, package / "books.py", "mcp2")
     assert Router.from_spec(source.servers["mcp"]).explain("x://../a").outcome == "served"
-    assert [(note.line, note.message) for note in source.notes] == [
-        (2, "more.py declares resources too; open it to see those.")
-    ]
+    assert [each.template for each in source.servers["mcp"].resources] == ["m://a", "x://{+a}"]
 
 
 def test_a_method_keeps_self_where_the_sdk_sees_it():
@@ -237,14 +225,14 @@ def test_a_method_keeps_self_where_the_sdk_sees_it():
     assert Router.from_spec(source.servers["mcp"]).resources[0].refusals[0].code == "parameter-mismatch"
 
 
-def test_low_level_templates_are_only_matched():
+def test_low_level_templates_give_only_the_likely_way():
     source = read_source(
         "from mcp.shared.uri_template import UriTemplate as T\nALL = [T.parse('x://{+a.b}'), T.parse('y{')]"
     )
     routes = Router.from_spec(source.servers["UriTemplate"])
     assert routes.explain("x://../a").arguments == {"a.b": "../a"}
     assert routes.table.refused == [1]
-    assert "only matching is predicted" in source.notes[0].message
+    assert "routes by its own code" in source.notes[0].message
 
 
 def test_resource_objects_are_static_resources():
@@ -255,6 +243,7 @@ def test_a_root_is_taken_only_from_a_join_that_is_fully_understood(tmp_path):
     source = read(
         """
         from pathlib import Path
+        from mcp.shared.path_security import safe_join
         DOCS = Path(__file__).resolve().parent / "docs"
         @mcp.resource("a://{+path}")
         def a(path: str):
@@ -267,7 +256,6 @@ def test_a_root_is_taken_only_from_a_join_that_is_fully_understood(tmp_path):
         tmp_path / "server.py",
     )
     assert [resource.root for resource in source.servers["mcp"].resources] == ["docs", None]
-    assert "safe_join is not followed" in source.notes[0].message
 
 
 def test_names_that_double_at_each_step_do_not_blow_up():
@@ -297,7 +285,7 @@ def test_what_an_unresolved_resource_could_take_is_unknown():
         def last(t, a): ...
     """
     assert outcomes(text, "db://first/1", "db://x/1", "db://x", "other://") == [
-        "served",
+        "unknown",
         "unknown",
         "unknown",
         "no_match",
@@ -306,9 +294,14 @@ def test_what_an_unresolved_resource_could_take_is_unknown():
     assert Router.from_spec(edited).explain("db://x/1").outcome == "unknown"
 
 
-def test_a_wholly_unknown_uri_is_a_caveat():
+def test_a_wholly_unknown_uri_leaves_every_miss_unknown():
     (server,) = read("@mcp.resource(anything())\ndef f(): ...").servers.values()
-    assert report(Router.from_spec(server).explain("x://a"))["caveats"] == ["the resource at line 3 is unresolved"]
+    record = report(Router.from_spec(server).explain("x://a"))
+    assert (record["outcome"], record["likely"], record["reason"]) == (
+        "unknown",
+        "no_match",
+        "the resource at line 3 is unresolved",
+    )
 
 
 @pytest.mark.parametrize(
@@ -316,7 +309,7 @@ def test_a_wholly_unknown_uri_is_a_caveat():
     [
         "@mcp.resource('x://{+a}', security=load())",
         "@mcp.resource('x://{+a}', **options)",
-        "E = set()\nE.add('a')\n@mcp.resource('x://{+a}', security=ResourceSecurity(exempt_params=E))",
+        "E = set()\nE.add(name())\n@mcp.resource('x://{+a}', security=ResourceSecurity(exempt_params=E))",
         "class S(Settings):\n    on = True\ns = S()\n@mcp.resource('x://{+a}', security=ResourceSecurity(s.on))",
         "mcp = MCPServer(resource_security=load())\n@mcp.resource('x://{+a}')",
     ],
@@ -412,7 +405,6 @@ def test_a_file_that_fails_on_import_has_an_error(text, tmp_path):
         "def add():\n    if off(): return\n    @mcp.resource('x://a')\n    def f(): ...\nadd()",
         "try:\n    import pandas\n    @mcp.resource('x://a')\n    def f(): ...\nexcept ImportError: pass",
         "def unused():\n    @mcp.resource('x://a')\n    def f(): ...",
-        "if on():\n    @mcp.resource('x://a')\n    def f(): ...\nelse:\n    @mcp.resource('x://a')\n    def g(): ...",
     ],
 )
 def test_a_registration_that_may_not_run_says_so(text):
@@ -420,12 +412,12 @@ def test_a_registration_that_may_not_run_says_so(text):
     assert (declared(source), [note.code for note in source.notes]) == ([("x://a", "f()")], ["assumption"])
 
 
-def test_what_a_nested_package_declares_is_unknown(tmp_path):
+def test_a_nested_package_is_followed(tmp_path):
     (package := tmp_path / "resources").mkdir()
     (package / "__init__.py").write_text("from . import users\ndef register(server): users.register(server)")
     (package / "users.py").write_text("def register(server):\n    @server.resource('u://{id}')\n    def f(id): ...")
     text = "import resources\nresources.register(mcp)"
-    assert outcomes(text, "u://1", "v://1", path=tmp_path / "server.py") == ["unknown", "no_match"]
+    assert outcomes(text, "u://1", "v://1", path=tmp_path / "server.py") == ["served", "no_match"]
 
 
 def test_a_template_parsed_beside_decorators_is_no_server():
@@ -435,7 +427,6 @@ def test_a_template_parsed_beside_decorators_is_no_server():
     assert outcomes(text, "x://z") == ["invalid"]
 
 
-def test_a_loop_too_long_to_unroll_is_unresolved():
+def test_what_is_left_of_a_loop_too_long_to_unroll_is_unresolved():
     body = "    @mcp.resource(f'x://{n}')\n    def f(): ...\n" + "    pass\n" * 1_000
-    source = read(f"for n in {list(range(1_000))}:\n{body}")
-    assert (declared(source), [note.code for note in source.notes]) == ([], ["unresolved"])
+    assert outcomes(f"for n in range(1000):\n{body}", "x://0", "x://999") == ["served", "unknown"]

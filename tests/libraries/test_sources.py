@@ -113,21 +113,23 @@ def test_postponed_annotations_convert_as_on_the_real_library(name, head, real, 
 
 
 REPORTED = {
-    "mount_prefix": ("unknown", "import_server() is not followed"),
-    "mount_wildcard": ("unknown", "mount() is not followed"),
+    "mount_prefix": ("no_match", "Unknown resource"),
+    "mount_wildcard": ("unknown", "fastmcp 3.2.3 mounts a server as"),
     "unicode_literal": ("no_match", "Upgrade to fastmcp 4.0.6"),
     "query_only": ("no_match", "fastmcp 2.12.4 would refuse fx://table{?base}"),
     "relative_uri": ("no_match", "SDK v1 would refuse roster/today"),
-    "lowlevel_anyurl": ("unknown", "a low-level server of SDK v1 routes by its own code"),
+    "lowlevel_anyurl": ("unknown", "a low-level server routes by its own code"),
     "encoding": ("unknown", "written for ag2.mcp"),
+    "optional_segment": ("unknown", "1.13.0 is older than"),
+    "client_normalisation": ("no_match", "memo:///drafts/plan.txt"),
 }
 
 
-@pytest.mark.parametrize("report", [each for each in REPORTS if "server.py" in each["files"]], ids=REPORTED)
+@pytest.mark.parametrize("report", REPORTS, ids=REPORTED)
 def test_each_public_report_gets_the_real_answer_or_names_why_not(report, tmp_path):
     for name, text in report["files"].items():
         (tmp_path / name).write_text(text, "utf-8")
-    result = run("match", tmp_path / "server.py", report["uri"], "--json")
+    result = run("match", tmp_path, report["uri"], "--json")
     outcome, phrase = REPORTED[report["kind"]]
     assert records(result)[0]["outcome"] == outcome
     assert phrase in result.output

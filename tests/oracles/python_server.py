@@ -6,11 +6,13 @@ the resources that were `refused`, and `replies`: for each URI the text that was
 
 import json
 import logging
+import os
 import runpy
 import sys
 import types
 import warnings
 from importlib.metadata import version
+from unittest.mock import patch
 
 import anyio
 from mcp import types as wire
@@ -116,11 +118,22 @@ async def replies(server, uris):
     return out
 
 
+def from_file(case):
+    """Run a server's file with its `env`, and forget the modules beside it afterwards."""
+    folder = os.path.dirname(case["file"])
+    with patch.dict(os.environ, case.get("env", {})), patch.object(sys, "path", [folder, *sys.path]):
+        server = runpy.run_path(case["file"], {"mcp": Server("mine")})["mcp"]
+    for name, module in list(sys.modules.items()):
+        if (getattr(module, "__file__", None) or "").startswith(folder):
+            del sys.modules[name]
+    return server
+
+
 async def main():
     for line in sys.stdin:
         case = json.loads(line)
         if "file" in case:
-            server, refused = runpy.run_path(case["file"], {"mcp": Server("mine")})["mcp"], []
+            server, refused = await anyio.to_thread.run_sync(from_file, case), []
         else:
             server, refused = built(case)
         print(json.dumps({"refused": refused, "replies": await replies(server, case["uris"])}), flush=True)

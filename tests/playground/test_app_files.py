@@ -20,7 +20,7 @@ admin = MCPServer("admin")
 def key(key: str): ...
 @mcp.resource("wiki://{page}")
 def page(page: str): ...
-@mcp.resource(somewhere())
+@mcp.resource("other://" + somewhere())
 def other(): ...
 """
 
@@ -98,7 +98,7 @@ async def test_a_source_opens_on_the_cause_reloads_on_save_and_is_never_written(
     opened = open_file(file).choose_for(uris)
     async with running(opened._replace(workspace=opened.workspace.with_uris(uris)), (80, 24)) as user:
         await user.sees("Use {+page} to keep slashes", "#trace")
-        assert "line 9: The URI somewhere() is only known when the file runs" in user.pane("#banner")
+        assert "server.py:9: The URI depends on somewhere()" in user.pane("#banner")
         file.write_text("def broken(:")
         await user.is_told("server.py:1: it cannot be read as Python")
         file.write_text(mended := SERVER.replace("{page}", "{+page}"))
@@ -184,7 +184,7 @@ async def test_a_saved_source_still_says_unknown(folder):
         assert "1 unknown" in user.pane("#header")
     async with running(open_file(folder / "server.uris.toml")) as user:
         assert "1 unknown" in user.pane("#header")
-        assert "line 1 is unresolved" in user.pane("#banner")
+        assert "The URI depends on kind()" in user.pane("#banner")
 
 
 async def test_an_export_saved_elsewhere_finds_its_root(folder):

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import socket
@@ -11,7 +12,10 @@ import psutil
 import pytest
 
 from benchmarks.terminal import Terminal
+from playground.live.client import Connection
+from playground.live.reply import LiveProblem, Reply
 from playground.live.target import Target
+from tests.support.cases import router
 from tests.support.command import COMMAND, run
 from tests.support.driver import running
 
@@ -166,3 +170,78 @@ def test_no_child_outlives_a_killed_app(folder):
 def test_only_credentials_are_redacted():
     target = Target("http://me:hunter2@127.0.0.1/?tenant=books&api_key=abcd", {"X-Env": "prod"})
     assert target.redact("books://products abcd hunter2") == "books://products ••• •••"
+
+
+def connected(*arguments):
+    done = subprocess.run([*COMMAND, "connect", "--json", *arguments], capture_output=True, text=True, check=False)
+    return done, [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_without_a_terminal_and_with_the_sources_types(folder):
+    source = "from mcp.server import MCPServer\nmcp = MCPServer()\n@mcp.resource('orders://{id}')\ndef f(id: int): ..."
+    (folder / "server.py").write_text(source)
+    done, (served, failed) = connected("orders://1", "orders://abc", "--source", "server.py", "--", *SERVER)
+    assert (done.returncode, served["arguments"], failed["outcome"], failed["differs"]) == (
+        0,
+        {"id": 1},
+        "invalid",
+        False,
+    )
+    assert failed["reply"]["stderr"] == "ValueError: abc is no number"
+    assert connected("orders://abc", "--", *SERVER)[0].returncode == 1
+
+
+def test_the_whole_reply_comes_with_its_type_and_without_a_header(url):
+    _, (record,) = connected(url, "orders://long", "-H", "Authorization: Bearer open-sesame", "-H", "X-Tenant: acme")
+    assert record["reply"] == {"text": "line of tenant •••\n" * 300, "mime_type": "text/markdown"}
+
+
+def test_an_sse_endpoint_is_read(url):
+    assert connected(url.replace("/mcp", "/sse"), "old://a")[1][0]["reply"]["text"] == "over SSE"
+
+
+def test_each_librarys_code_for_a_miss_agrees_with_one():
+    trace = router("x://{a}").explain("y://1")
+    replies = [
+        Reply(-32002, "Resource not found: y"),
+        Reply(0, "Unknown resource: y"),
+        Reply(0, "Error reading resource"),
+    ]
+    assert [reply.differs_from(trace) for reply in replies] == [False, False, True]
+
+
+@pytest.mark.parametrize("status", [404, 429, 502])
+async def test_an_http_error_is_no_verdict(status, url, folder):
+    await (connection := Connection(Target(url, HEADERS, PATIENT))).open()
+    assert (await connection.read("orders://gone")).code == -32002
+    (folder / "status").write_text(str(status))
+    with pytest.raises(LiveProblem, match=f"HTTP {status}"):
+        await connection.read("nothing://1")
+    await connection.close()
+
+
+def test_beside_sdk_v1_it_says_what_it_needs(monkeypatch):
+    monkeypatch.setattr("importlib.metadata.version", lambda _: "1.30.0")
+    assert "this environment has mcp 1.30.0" in run("connect", "--", "python").output
+
+
+async def test_the_servers_standard_error_stands_beside_a_failed_read():
+    async with running(live=Target(SERVER, {}, PATIENT)) as user:
+        await user.sees("6 resources", "#banner")
+        await read(user, "orders://abc")
+        await user.sees("stderr ValueError: abc is no number", "#trace")
+
+
+def test_closing_the_terminal_while_quitting_from_a_hung_read_leaves_no_process(folder):
+    terminal = Terminal([*COMMAND, "connect", "fault://hang", "--", *SERVER])
+    terminal.wait_for_screen("6 resources")
+    terminal.send("\x12")
+    terminal.wait_for_screen("Reading from")
+    terminal.idle(0.5)
+    app = psutil.Process(terminal.process.pid)
+    family = [app, *app.children(recursive=True)]
+    terminal.send("\x11")
+    terminal.idle(0.2)
+    os.close(terminal._master)
+    app.send_signal(signal.SIGHUP)
+    assert survivors(family) == []

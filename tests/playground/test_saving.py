@@ -95,13 +95,14 @@ def test_a_policy_that_stands_apart_from_its_resource_moves_with_it():
 
 
 def test_what_a_source_left_unresolved_stays_unknown_once_saved(tmp_path):
-    source = '@mcp.resource("k://" + kind())\ndef k(): ...\n@mcp.resource("p://{+p}", security=mine())\ndef p(p): ...'
+    source = "from mcp.server import MCPServer\nmcp = MCPServer()\n"
+    source += '@mcp.resource("k://" + kind())\ndef k(): ...\n@mcp.resource("p://{+p}", security=mine())\ndef p(p): ...'
     (file := tmp_path / "server.py").write_text(source)
     (saved := tmp_path / "saved.toml").write_text(to_toml(open_file(file).workspace))
     reopened = open_file(saved)
     outcomes = Router.from_spec(reopened.workspace.server).explain_all(["k://a", "p://../x", "p://a"])
     assert [trace.outcome for trace in outcomes] == ["unknown", "unknown", "served"]
-    assert "the resource at line 1 is unresolved" in reopened.notes[0].message
+    assert "the resource at server.py:3 is unresolved" in reopened.notes[0].message
 
 
 class File:

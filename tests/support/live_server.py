@@ -6,20 +6,23 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from mcp import MCPError, types
-from mcp.server import Server
+from mcp.server import MCPServer, Server
+from mcp.server.mcpserver.resources import TextResource
 from mcp.server.stdio import stdio_server
 
 TOKEN = "Bearer open-sesame"
 STATIC = ["shop://a", "shop://b", "shop://c"]
 TEMPLATES = ["orders://{id}", "fault://{kind}", "books://{+path}"]
+OLD = TextResource(uri="old://a", name="a", text="over SSE")
 JUNK = os.dup(1)
 
 
 def page(items, params):
-    at = int(params.cursor) if params and params.cursor else 0
-    return items[at : at + 2], str(at + 2) if at + 2 < len(items) else None
+    """The cursor of the second page is empty, as it may be."""
+    return (items[2:], None) if params and params.cursor == "" else (items[:2], "")
 
 
 async def list_resources(ctx, params):
@@ -52,7 +55,13 @@ async def read(ctx, params):
     if uri == "fault://junk":
         os.write(JUNK, b"\x1b[2J not json\n")
         await asyncio.sleep(60)
+    if uri == "orders://gone":
+        raise MCPError(-32002, f"Resource not found: {uri}")
+    if uri == "orders://long":
+        contents = types.TextResourceContents(uri=uri, text="line of tenant acme\n" * 300, mime_type="text/markdown")
+        return types.ReadResourceResult(contents=[contents])
     if uri == "orders://abc":
+        print("ValueError: abc is no number", file=sys.stderr, flush=True)
         raise MCPError(types.INTERNAL_ERROR, f"Error creating resource from template {uri}")
     text = f"you sent {TOKEN}" if uri == "fault://echo" else f"[/b]\x1b contents of {uri}"
     return types.ReadResourceResult(contents=[types.TextResourceContents(uri=uri, text=text)])
@@ -76,10 +85,14 @@ def over_http(port):
     import uvicorn
     from starlette.responses import HTMLResponse
 
-    inner = server.streamable_http_app()
+    inner, older = server.streamable_http_app(), MCPServer("older", resources=[OLD]).sse_app()
 
     async def app(scope, receive, send):
-        if scope.get("path") == "/junk":
+        if scope.get("path") in ("/sse", "/messages/"):
+            await older(scope, receive, send)
+        elif scope["type"] == "http" and os.path.exists("status"):
+            await HTMLResponse("<h1>Oh dear</h1>", int(Path("status").read_text()))(scope, receive, send)
+        elif scope.get("path") == "/junk":
             await HTMLResponse("<h1>Not MCP</h1>")(scope, receive, send)
         elif scope["type"] == "http" and dict(scope["headers"]).get(b"authorization") != TOKEN.encode():
             await HTMLResponse("no", 401)(scope, receive, send)

@@ -32,7 +32,8 @@ def _options(
         ([("+ ", "good"), *fix_line(fix, router.spec)], partial(apply, fix)) for fix in offered
     ]
     for diagnostic in sorted(
-        [*session.opened.notes, *check_workspace(router, workspace.uris, workspace.expected)], key=by_severity
+        [*session.opened.notes, *check_workspace(router, workspace.uris, workspace.expected, workspace.details)],
+        key=by_severity,
     )[:_MOST_LISTED]:
         lead, body = diagnostic_row(diagnostic)
         about_resource = diagnostic.position is not None and diagnostic.field != "uri"

@@ -1,4 +1,4 @@
-"""The frame that all dialogs share, and the three small ones."""
+"""The frame that all dialogs share, and the small ones."""
 
 from collections.abc import Sequence
 from typing import ClassVar, TypeVar
@@ -12,8 +12,9 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, OptionList, Static
 
-from engine.render import Line, visible
+from engine.render import Line, Row, visible
 from playground.app.panes.field import Field
+from playground.app.panes.text import RowsView
 from playground.app.styling import rich_text
 
 Result = TypeVar("Result")
@@ -84,6 +85,21 @@ class TextDialog(Dialog[str]):
 
     def on_input_submitted(self) -> None:
         self.action_accept()
+
+
+class ReviewDialog(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "accept")]
+
+    def __init__(self, title: str, rows: Sequence[Row], yes: str) -> None:
+        super().__init__(classes="tall")
+        self._heading, self._yes, self._view = title, yes, RowsView()
+        self._view.show(rows)
+
+    def compose(self) -> ComposeResult:
+        yield self.frame(self._heading, "Enter accepts", self._view, buttons(close="Cancel", accept=self._yes))
+
+    def action_accept(self) -> None:
+        self.finish(True)
 
 
 class PasteDialog(Dialog[str]):

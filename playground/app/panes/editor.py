@@ -83,7 +83,7 @@ class Editor(Vertical):
         session, resource = self._session, self._session.resource
         spec = session.spec
         title = f"Resource {session.position + 1} of {len(session.server.resources)}" if resource else "Resource"
-        set_title(self, f"{title} · line {spec.line}" if spec.line else title)
+        set_title(self, f"{title} · {spec.where}" if spec.where else title)
 
         marks = template_marks(resource.tree) if resource else []
         self.template.show(spec.template, marks + fault_marks(diagnostics, "template"))

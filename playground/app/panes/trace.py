@@ -31,6 +31,7 @@ class TracePane(TextPane):
             self._subject = subject
             hint = "Press F9 and say what you expect." if session.uri else "Type a URI above to trace it."
             self._stages = stage_rows(trace) if trace else [Row([], [(hint, "dim")])]
+            self._stages = [*self._stages, *(reply.whole_rows() if reply and trace else ())]
             self._replies = [*client_rows(trace), *(reply.rows(trace) if reply else ())] if trace else ()
         elif fixes == self._fixes:
             return
@@ -67,7 +68,9 @@ class TracePane(TextPane):
         if self._rewind:
             # Where a stage failed it is the last; otherwise the first lines say most.
             trace = self._session.trace()
-            top = hidden if trace and trace.resource and (trace.error or trace.hazards) else 0
+            reply = self._session.replies.get(self._session.uri)
+            has_failed = (trace and trace.resource and (trace.error or trace.hazards)) or (reply and reply.log)
+            top = hidden if has_failed else 0
             self._rewind = False
             self.scroll_to(y=top, animate=False)
         return stages[min(top, hidden) :][: size.height - len(pinned)] + pinned

@@ -11,6 +11,7 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult, Location, Selection
 
 from engine import Trace
+from engine.analysis import broken_pin
 from engine.libraries import LIBRARIES
 from engine.render import LOOKS, Line, Mark, Row, paint, uri_marks, verdict_line, visible
 from playground.app.keys import word_around
@@ -214,8 +215,9 @@ class UriList(TextArea, LinePainter):
             return [("type or paste a URI", "dim")] if editing or len(self._uris) < 2 else []
         line = verdict_line(trace, brief=brief)
         if expected := self._session.workspace.expected.get(uri):
-            held = expected == trace.outcome
-            said = expected.replace("_", " ")
+            details = self._session.workspace.details.get(uri)
+            held = expected == trace.outcome and not (details and broken_pin(trace, expected, details))
+            said = "another call" if expected == trace.outcome else expected.replace("_", " ")
             right, wrong = (
                 ("right", f"wrong: not {said}") if self._session.predicting else ("pinned", f"expected {said}")
             )

@@ -1,0 +1,1 @@
+"""Following a Python program without running it. Nothing here knows of MCP."""

@@ -1,0 +1,288 @@
+"""Following statements. Where a condition is not constant, each branch is followed under it, and the results merged."""
+
+import ast
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from engine.handlers.enums import enum_source
+from engine.python_text import dotted_name, unparse
+from engine.source.python.calls import Calls
+from engine.source.python.expressions import holding
+from engine.source.python.state import Branch, Jump, Writes
+from engine.source.python.values import (
+    Class,
+    Condition,
+    External,
+    Function,
+    Instance,
+    Items,
+    Names,
+    Scope,
+    Table,
+    Unknown,
+    Value,
+    Wrapped,
+    is_plain,
+)
+from engine.wording import clip
+
+Way = tuple[Condition, Callable[[], Jump | None]]
+_EXITS = ("sys.exit", "exit", "quit", "os._exit")
+
+
+class Statements(Calls):
+    @abstractmethod
+    def follow_import(self, statement: ast.Import | ast.ImportFrom, scope: Scope) -> None: ...
+
+    @abstractmethod
+    def note_imports(self, body: Sequence[ast.stmt]) -> None:
+        """Note what statements would import, whether or not they run."""
+
+    @abstractmethod
+    def keep_for_a_script(self, body: Sequence[ast.stmt], scope: Scope) -> None:
+        """Note what an imported module would do if it were run."""
+
+    def run(self, body: Sequence[ast.stmt], scope: Scope) -> Jump | None:
+        for statement in body:
+            self.steps += 1
+            if jump := self._statement(statement, scope):
+                return jump
+        return None
+
+    def _statement(self, statement: ast.stmt, scope: Scope) -> Jump | None:
+        match statement:
+            case ast.Expr(ast.Call(function)) if dotted_name(function) in _EXITS:
+                self.value_of(statement.value, scope)
+                return "raise"
+            case ast.Expr(value):
+                self.value_of(value, scope)
+            case ast.Assign(targets, value):
+                result = self.value_of(value, scope)
+                for target in targets:
+                    self.assign(target, result, scope)
+            case ast.AnnAssign(target, _, ast.expr() as value):
+                self.assign(target, self.value_of(value, scope), scope)
+            case ast.AugAssign(target, op, value):
+                self._augment(target, op, self.value_of(value, scope), scope)
+            case ast.Import() | ast.ImportFrom():
+                self.follow_import(statement, scope)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                self._define(statement, scope)
+            case ast.Return(value):
+                scope.results.append(value and self.value_of(value, scope))
+                return "return"
+            case ast.Raise() | ast.Continue() | ast.Break():
+                return {ast.Raise: "raise", ast.Continue: "continue", ast.Break: "break"}[type(statement)]  # type: ignore[return-value]
+            case ast.Global(names) | ast.Nonlocal(names):
+                for name in names:
+                    scope.elsewhere[name] = _home(name, scope) if isinstance(statement, ast.Nonlocal) else scope.module
+            case ast.Delete(targets):
+                for target in targets:
+                    if isinstance(target, ast.Subscript):
+                        self.escape(self.value_of(target.value, scope), "del", depth=0)
+            case _ if type(statement).__name__ == "TypeAlias":
+                self.assign(statement.name, self.value_of(statement.value, scope), scope)  # type: ignore[attr-defined]
+            case _:
+                return self._compound(statement, scope)
+        return None
+
+    def _augment(self, target: ast.expr, op: ast.operator, value: Value, scope: Scope) -> None:
+        old = self.force(self.value_of(target, scope))
+        if isinstance(old, Items) and isinstance(op, ast.Add | ast.BitOr):
+            self.extend(old, self.as_items(value))
+        elif isinstance(old, Table):
+            self.update(old, value)
+        else:
+            self.escape(old, "an assignment", depth=0)
+            self.assign(target, self.operate(op, old, value), scope)
+
+    def _define(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, scope: Scope) -> None:
+        decorators = [(each, self.value_of(each, scope)) for each in node.decorator_list]
+        value: Value
+        if isinstance(node, ast.ClassDef):
+            value = self._class(node, scope)
+        else:
+            value = self.functions[node] = self.function(node, scope)
+        for written, decorator in reversed(decorators):
+            self.sites.append((written, scope.module))
+            value = self.decorate(decorator, value)
+            self.sites.pop()
+        self.assign(ast.Name(node.name), value, scope)
+
+    def _class(self, node: ast.ClassDef, scope: Scope) -> Class:
+        kind = Class(node, scope.module, tuple(self.value_of(base, scope) for base in node.bases))
+        self.run(node.body, Scope(scope.module, kind, scope, is_class=True))
+        for member in node.body:
+            if function := self.functions.get(member):
+                function.owner = kind
+        named = [ast.Name(base.name if isinstance(base, External) else "") for base in kind.bases]
+        kind.enum_source = enum_source(node, [*named])
+        if any(each.id.startswith("enum.") for each in named):
+            for name, value in list(kind.names.items()):
+                if not isinstance(value, Function | Wrapped):
+                    fields: dict[object, Value] = {
+                        "name": name,
+                        "value": value if is_plain(value) else Unknown(str(name)),
+                    }
+                    kind.names[name] = Instance(kind, names=fields)
+        return kind
+
+    # Control flow.
+
+    def _compound(self, statement: ast.stmt, scope: Scope) -> Jump | None:
+        match statement:
+            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), body, orelse) if (
+                scope.module.names.get("__name__") != "__main__"
+            ):
+                self.keep_for_a_script(body, scope)
+                return self.run(orelse, scope)
+            case ast.If():
+                return self._if(statement, scope)
+            case ast.For() | ast.AsyncFor():
+                return self._for(statement, scope)
+            case ast.While(test, body) if self.test(test, scope) is not False:
+                self._forget_what_is_assigned(body, scope)
+                return self._round([holding(test)], body, scope, ends=("continue", "break"))
+            case ast.With(items, body) | ast.AsyncWith(items, body):
+                for item in items:
+                    self.value_of(item.context_expr, scope)
+                    if item.optional_vars:
+                        self.assign(item.optional_vars, Unknown(unparse(item.optional_vars)), scope)
+                if any("suppress(" in unparse(item.context_expr) for item in items):
+                    return self._try(body, [[]], scope)
+                return self.run(body, scope)
+            case ast.Try(body, handlers, orelse, finalbody) | ast.TryStar(body, handlers, orelse, finalbody):
+                for handler in (each for each in handlers if each.name):
+                    self.assign(ast.Name(handler.name or ""), Unknown("the error"), scope)
+                self.note_imports([statement for each in handlers for statement in each.body])
+                jump = self._try([*body, *orelse], [each.body for each in handlers], scope)
+                return self.run(finalbody, scope) or jump
+            case ast.Match():
+                return self._match(statement, scope)
+        return None
+
+    def _if(self, statement: ast.If, scope: Scope) -> Jump | None:
+        ways: list[Way] = []
+        rest: Sequence[ast.stmt] = [statement]
+        otherwise = None
+        while len(rest) == 1 and isinstance(link := rest[0], ast.If):
+            truth = self.test(link.test, scope)
+            rest = link.body if truth else link.orelse
+            if truth:
+                break
+            if truth is None:
+                ways.append((holding(link.test), partial(self.run, link.body, scope)))
+                otherwise = otherwise or holding(link.test, holds=False)
+        if otherwise is None:
+            return self.run(rest, scope)
+        return self._one_of([*ways, (otherwise, partial(self.run, rest, scope))])
+
+    def _match(self, statement: ast.Match, scope: Scope) -> Jump | None:
+        subject = self.force(self.value_of(statement.subject, scope))
+        ways: list[Way] = []
+        for case in statement.cases:
+            fits = None
+            if isinstance(case.pattern, ast.MatchValue) and is_plain(value := self.value_of(case.pattern.value, scope)):
+                fits = value == subject if is_plain(subject) else None
+            elif isinstance(case.pattern, ast.MatchAs) and case.pattern.pattern is None:
+                fits = True
+            for part in ast.walk(case.pattern):
+                if name := getattr(part, "name", None):
+                    self.assign(ast.Name(name), Unknown(name), scope)
+            text = f"{clip(unparse(statement.subject), 40)} matches {clip(unparse(case.pattern), 40)}"
+            if fits is not False:
+                ways.append((Condition(partial(str, text)), partial(self.run, case.body, scope)))
+            if fits and case.guard is None:
+                return self._one_of(ways) if len(ways) > 1 else self.run(case.body, scope)
+        return self._one_of([*ways, (Condition(lambda: "no case matches"), lambda: None)])
+
+    def _one_of(self, ways: Sequence[Way]) -> Jump | None:
+        """Follow each way, and go on from wherever one of them may have led. One that raises leads nowhere."""
+        state, depth = self.state, len(self.state.branches)
+        outcomes: list[Writes] = []
+        jumps: list[Jump] = []
+        onward: list[Condition] = []
+        lasting: list[Branch] = []
+        for condition, follow in ways:
+            state.open(condition)
+            jump = follow()
+            lasting += state.close(depth + 1)
+            written = state.undo()
+            if jump != "raise":
+                outcomes.append(written)
+            if jump is None:
+                onward.append(condition)
+            elif jump != "raise":
+                jumps.append(jump)
+        state.merge(outcomes)
+        state.reopen(list({each.past: each for each in lasting}.values()))
+        if not onward and len(set(jumps)) < 2:
+            return jumps[0] if jumps else "raise"
+        for jump in dict.fromkeys(jumps):
+            state.open(onward[-1] if len(onward) == 1 else Condition(partial(str, f"no {jump} comes first")), jump)
+        return None if onward else "continue"
+
+    def _round(
+        self, conditions: Sequence[Condition], body: Sequence[ast.stmt], scope: Scope, ends: Sequence[Jump]
+    ) -> Jump | None:
+        """Follow a loop's body once, and give the jump that certainly ends the loop."""
+        state, depth = self.state, len(self.state.branches)
+        for condition in conditions:
+            state.open(condition)
+        jump = self.run(body, scope)
+        state.reopen(state.close(depth, ends))
+        if jump in ends or not conditions:
+            return None if jump in ends else jump
+        if jump and jump != "raise":
+            state.open(Condition(lambda: f"no {jump} comes first"), jump)
+        return None
+
+    def _for(self, statement: ast.For | ast.AsyncFor, scope: Scope) -> Jump | None:
+        depth, jump = len(self.state.branches), None
+        iterable = self.value_of(statement.iter, scope)
+        if self.is_spent or self.as_items(iterable).is_open:
+            self._forget_what_is_assigned(statement.body, scope)
+        for conditions in self.rounds(iterable, statement.target, scope):
+            if jump := self._round(conditions, statement.body, scope, ends=("continue",)):
+                break
+        jump = jump or self.run(statement.orelse, scope)
+        self.state.reopen(self.state.close(depth, ("break",)))
+        return None if jump == "break" else jump
+
+    def _forget_what_is_assigned(self, body: Sequence[ast.stmt], scope: Scope) -> None:
+        """A body that runs any number of times may see what an earlier round assigned."""
+        for node in (each for statement in body for each in ast.walk(statement)):
+            if (
+                isinstance(node, ast.Name)
+                and isinstance(node.ctx, ast.Store)
+                and is_plain(scope.own.names.get(node.id, self))
+            ):
+                self.assign(node, Unknown(node.id), scope)
+
+    def _try(self, body: Sequence[ast.stmt], handlers: Sequence[Sequence[ast.stmt]], scope: Scope) -> Jump | None:
+        """Only what is not followed may raise. From the first such statement on, the rest is one way of several."""
+        catching = [each for each in handlers if not any(isinstance(last, ast.Raise) for last in each[-1:])]
+        for index, statement in enumerate(body):
+            calls = self.unknown_calls
+            jump = self.run([statement], scope)
+            if not catching or (jump != "raise" and calls == self.unknown_calls):
+                if jump:
+                    return jump
+                continue
+            what = clip(scope.module.lines[statement.lineno - 1].strip(), 50)
+            ways: list[Way] = [
+                (Condition(partial(str, f"{what} fails")), partial(self.run, each, scope)) for each in catching
+            ]
+            if jump == "raise":
+                return self._one_of(ways) if len(ways) > 1 else ways[0][1]()
+            rest = partial(self.run, body[index + 1 :], scope) if jump is None else lambda certain=jump: certain
+            return self._one_of([(Condition(partial(str, f"{what} succeeds")), rest), *ways])
+        return None
+
+
+def _home(name: str, scope: Scope) -> Names:
+    around = scope.outer
+    while around and (name not in around.own.names or around.is_class):
+        around = around.outer
+    return around.own if around else scope.own

@@ -1,0 +1,69 @@
+import pytest
+
+from engine import Router
+from engine.source import read_folder
+from tests.support.command import records, run
+from tests.support.projects import router_of, write
+
+HEAD = """import { McpServer, ResourceTemplate } from "@modelcontextprotocol/sdk/server/mcp.js";
+const server = new McpServer({ name: "s", version: "1" });
+"""
+
+
+def registering(uri):
+    return f'server.registerResource("r", new ResourceTemplate({uri}, {{ list: undefined }}), {{}}, read);\n'
+
+
+ONE = registering('"x://d/{a}"')
+ELSEWHERE = {"more.ts": f"export function add(server: McpServer) {{\n{ONE}}}"}
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "outcome"),
+    [
+        (ONE, {}, "served"),
+        ('const S = "x" as const;\n' + registering("`${S}://d/` + '{a}'"), {}, "served"),
+        ('const URIS = { one: "x://d/{a}" };\n' + registering("URIS.one"), {}, "served"),
+        ('import { U as V } from "./u.js";\n' + registering("V"), {"u.ts": 'export const U = "x://d/{a}";'}, "served"),
+        ('server.resource("r", "x://d/1", read);', {}, "served"),
+        ('import { add } from "./more.js";\nadd(server);', ELSEWHERE, "served"),
+        (registering('"y://{a}"'), {}, "no_match"),
+        ('let uri = "x://d/{a}";\n' + registering("uri"), {}, "unknown"),
+        ('const U = "y://{a}";\nfunction add(U: string) {\n' + registering("U") + "}", {}, "unknown"),
+        (f"if (process.env.ADMIN) {{\n{ONE}}}", {}, "unknown"),
+        (f"function add() {{\nif (off) return;\n{ONE}}}\nadd();", {}, "unknown"),
+        ("", ELSEWHERE, "unknown"),
+        (f'import {{ install }} from "plugin";\ninstall(server);\n{ONE}', {}, "unknown"),
+        (f"server.server.setRequestHandler(ReadResourceRequestSchema, read);\n{ONE}", {}, "unknown"),
+    ],
+    ids=range(14),
+)
+def test_what_is_read(text, others, outcome, tmp_path):
+    assert router_of(tmp_path, {"server.ts": HEAD + text, **others}).explain("x://d/1").outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("files", "library"),
+    [
+        ({"package.json": '{"dependencies": {"@modelcontextprotocol/sdk": "^1.12.0"}}'}, "ts1"),
+        (
+            {"package.json": '{"dependencies": {"@modelcontextprotocol/sdk": "1.13.0"}}'},
+            "@modelcontextprotocol/sdk==1.13.0",
+        ),
+        (
+            {"package-lock.json": '{"packages": {"node_modules/@modelcontextprotocol/sdk": {"version": "1.32.3"}}}'},
+            "ts1",
+        ),
+        ({"yarn.lock": '"@modelcontextprotocol/sdk@^1.2.0":\n  version "1.20.1"'}, "@modelcontextprotocol/sdk==1.20.1"),
+        ({"server.mjs": HEAD.replace("sdk/server/mcp.js", "server") + ONE}, "ts2"),
+    ],
+)
+def test_the_release(files, library, tmp_path):
+    (server,) = read_folder(write(tmp_path, {"server.mjs": HEAD + ONE} | files)).servers.values()
+    assert Router.from_spec(server).library.name == library
+
+
+def test_a_file_is_a_source_and_names_its_line(tmp_path):
+    write(tmp_path, {"server.ts": "\ufeff" + (HEAD + ONE).replace("\n", "\r\n")})
+    (record,) = records(run("match", tmp_path / "server.ts", "x://d/a%20b", "--json"))
+    assert (record["arguments"], record["line"]) == ({"a": "a%20b"}, 3)
