@@ -264,6 +264,8 @@ class Declarations:
             library.registration and library.registration.reads_all_annotations
         ):
             raise _LeftOut("An annotation names something that does not exist when the code runs")
+        if not (signature.assumption or signature.has_unknown_names or joins_safely(signature.function)):
+            return spec
         resource = compile_resource(spec, library, self._enum_text(signature.enums.values()))
         if signature.assumption:
             if resource.refusals and not resource.tree.problems:

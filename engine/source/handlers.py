@@ -38,6 +38,7 @@ class Signature:
     enums: dict[str, str] = field(default_factory=dict)
     assumption: str = ""
     """Why the library may see another one."""
+    has_unknown_names: bool = False
 
 
 def _dotted(name: str) -> ast.expr:
@@ -93,7 +94,10 @@ class _Writer:
             case External(name) if name in KNOWN and KNOWN[name].module != "builtins":  # A module of that name.
                 return _opaque(name)
             case External(name):
-                return ast.Name(known.name) if (known := look_up(_dotted(name))) else _dotted(name)
+                if known := look_up(_dotted(name)):
+                    return ast.Name(known.name)
+                self._signature.has_unknown_names = True
+                return _dotted(name)
             case Undefined(name):
                 return ast.Attribute(ast.Name(UNDEFINED), name)
             case Generic():
@@ -113,6 +117,7 @@ class _Writer:
                 return ast.Call(ast.Name("Path"), [ast.Constant(str(value))], [])
         if value is ... or isinstance(value, PLAIN):
             return ast.Constant(str(value) if isinstance(value, str) else value)  # type: ignore[arg-type]
+        self._signature.has_unknown_names = True
         return _opaque(name_of(value))
 
 

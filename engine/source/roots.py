@@ -16,7 +16,7 @@ _THE_SDKS = (External("safe_join"), External("mcp.shared.path_security.safe_join
 
 def joins_safely(function: Function) -> bool:
     """Tell whether its module has something like `safe_join` at all."""
-    return any("safe_join" in line for line in function.scope.module.lines)
+    return "safe_join" in function.scope.module.words
 
 
 def root_of(machine: Expressions, function: Function, resource: Resource, folder: Folder) -> str | None:
@@ -39,7 +39,7 @@ def root_of(machine: Expressions, function: Function, resource: Resource, folder
 def _written(root: str | PurePath, function: Function, folder: Folder) -> str:
     """A root that starts from `__file__` moves with the file, so it is kept relative."""
     path = PurePath(root)
-    text = "\n".join(function.scope.module.lines)
+    text = function.scope.module.text
     if path.is_absolute() and isinstance(folder, DiskFolder) and "__file__" in text and str(path) not in text:
         return DiskFolder(str(path.parent)).way_from(folder, path.name)
     return str(path)

@@ -1,5 +1,6 @@
 """`uri-playground check`."""
 
+import gc
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -27,6 +28,9 @@ from playground.cli.source import Options, source_options
 from playground.workspace.files import FileProblem, shown_path
 from playground.workspace.sources import Opened, open_file
 
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+"""Syntax trees are many objects and no garbage; by default, collecting takes longer than parsing."""
+
 
 @click.command()
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
@@ -50,6 +54,7 @@ def check(
       uri-playground check .
       uri-playground check server.py --diff
     """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     run = _Run(Options(**options))
     for source in (each for pattern in sources for each in expanded(pattern)):
         settings = settings_for(source)

@@ -95,6 +95,7 @@ TABLES = {
             ("a source file, a pack or a pasted file", f"{limits.SOURCE_BYTES / 1e6:g} MB"),
             ("a workspace file", f"{limits.WORKSPACE_BYTES / 1e6:g} MB"),
             ("problems of one kind that are listed for a resource", limits.PROBLEMS),
+            ("statements followed in a project; past that, calls and loops are unknown", f"{limits.STEPS:,}"),
             ("resources", f"{limits.RESOURCES:,}"),
             ("URIs in a workspace; standard input has no limit", f"{limits.URIS:,}"),
             ("a paste in a browser", f"{limits.SOURCE_BYTES / 1e6:g} MB"),

@@ -31,6 +31,8 @@ from engine.source.python.values import (
 )
 
 _DEEPEST_CALL, _SHORT = 20, 6
+_OFTEN = 100
+"""A helper that has been followed this many times without mattering is put off from then on."""
 _CHANGE_THEIR_ARGUMENTS = {"random", "heapq", "bisect", "operator"}
 _LOGGING = {"debug", "info", "warning", "error", "exception", "critical", "echo", "print"}
 _CACHES = ("functools.cache", "functools.lru_cache")
@@ -106,6 +108,9 @@ class Calls(Expressions):
             or (function.owner.node.name if function.owner and name == "__init__" else name) in self.mattering
         ):
             return True
+        is_routine = self.entered[function.node] > _OFTEN and not self.meanings.matters(text) and ".append(" not in text
+        if is_routine and not _carry(arguments, Special) and not self._changes_its_module(function):
+            return False
         if _carry(arguments, Special) or name == "__init__" or function.scope.function is not None:
             return True
         if (
@@ -114,9 +119,13 @@ class Calls(Expressions):
             or (_carry(arguments, Function, Wrapped) and "def " in text[9:])
         ):
             return True
-        changed = changed_names(text)
         parameters = [each.arg for each in function.node.args.args] if len(self._running) < 3 else []
-        return not changed.isdisjoint([*function.scope.module.names, *parameters])
+        return not changed_names(text).isdisjoint(parameters)
+
+    def _changes_its_module(self, function: Function) -> bool:
+        return "global " in function.text or any(
+            name == "cls" or name in function.scope.module.names for name in changed_names(function.text)
+        )
 
     def _put_off(self, name: str, work: Callable[[], Value]) -> Later:
         self.unknown_calls += 1
@@ -226,7 +235,7 @@ class Calls(Expressions):
         if self.is_spent or len(running) >= _DEEPEST_CALL or running.count(node) > 1:
             self.escape(function, "a call that is too deep")
             return self._unknown(function.name, arguments)
-        self.entered.add(node)
+        self.entered[node] += 1
         self._running = (*running, node)
         scope = Scope(function.scope.module, self._bound(function, arguments), function.scope, function=function)
         if "yield" in function.text and _yields(node):

@@ -83,6 +83,7 @@ class Imports(Statements):
             return
         module.is_read = True
         file = self.project.file(module.file)
+        module.text = file.text
         module.lines, module.is_open = file.text.split("\n"), module.is_open or file.tree is None
         self.state.importing.append(module)
         depth = len(self.state.branches)

@@ -2,9 +2,11 @@
 
 import ast
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from engine import limits
 from engine.model.spec import Place
 from engine.source.python.state import Jump, State
 from engine.source.python.values import (
@@ -24,9 +26,6 @@ from engine.source.python.values import (
     Value,
     name_of,
 )
-
-_MOST_STEPS = 400_000
-"""Past this many statements, calls are no longer followed nor loops unrolled, and what depends on them is unknown."""
 
 
 class Meanings(Protocol):
@@ -67,13 +66,13 @@ class Machine(ABC):
         self.sites: list[tuple[ast.expr | ast.stmt, Module]] = []
         """The calls and imports that are under way."""
         self.functions: dict[ast.AST, Function] = {}
-        self.entered: set[ast.AST] = set()
+        self.entered: Counter[ast.AST] = Counter()
         self.handed_out: set[ast.AST] = set()
         """The functions that code outside the project has been given, and may call."""
 
     @property
     def is_spent(self) -> bool:
-        return self.steps > _MOST_STEPS
+        return self.steps > limits.STEPS
 
     @property
     def place(self) -> Place:

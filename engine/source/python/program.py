@@ -67,7 +67,7 @@ class Program(Imports):
                         partial(self._call_anyhow, function),
                         is_idle=function.node not in self.handed_out,
                     )
-                    self.entered.add(function.node)
+                    self.entered[function.node] += 1
 
     def _under(self, assumption: str, work: Callable[[], Value], *, is_idle: bool = False) -> None:
         try:

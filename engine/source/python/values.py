@@ -1,6 +1,7 @@
 """What an expression stands for. Text, numbers, None, tuples and paths stand for themselves."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -151,6 +152,7 @@ class Module(Names):
     file: str
     name: str
     package: str
+    text: str = ""
     lines: list[str] = field(default_factory=list)
     is_read: bool = False
     postpones_annotations: bool = False
@@ -159,6 +161,10 @@ class Module(Names):
     imported_under: set[Condition] | None = None
     lifted: set[Condition] = field(default_factory=set)
     """Conditions of its first import that a later one did without."""
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.text))
 
 
 @dataclass(eq=False)
