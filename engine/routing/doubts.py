@@ -28,11 +28,11 @@ def _depends_on(trace: Trace, doubt: Doubt) -> bool:
     if doubt.policy:
         applies = resource is not None and resource.spec.security is None and doubt.template in (None, trace.template)
         return applies and trace.library.has_rules and STRICT.violation(trace.values or {}) is not None
-    # Where the last of two like declarations is kept, it may also take the place of an earlier one.
+    # It may also be a second declaration of the winner's URI, and the one that is kept. A static one stands at 0.
     if resource is None:
         could_win = True
     elif resource.is_static:
-        could_win = doubt.position == 0 and trace.library.duplicate_static == "last"
+        could_win = doubt.position == 0
     else:
         could_win = (trace.index or 0) >= doubt.position or trace.library.duplicate_template == "last"
     return could_win and not trace.no_url and trace.routed.startswith(doubt.start)
@@ -53,8 +53,9 @@ def _order(trace: Trace) -> str:
     if trace.resource is None or not trace.router.has_groups:
         return ""
     winner = trace.resource.spec
-    twins = (each for each in trace.router.spec.resources if each.template == winner.template)
-    for other in (*(trace.router.spec.resources[position] for position in trace.also), *twins):
+    resources = trace.router.spec.resources
+    matching = {winner.template, *(resources[position].template for position in trace.also)}
+    for other in (each for each in resources if each.template in matching):
         is_settled = trace.resource.is_static and other.template != winner.template and not other.mounted
         if other.group != winner.group and not is_settled:
             return f"{clip(other.template, 60)} matches too, and which of them is tried first is not known"

@@ -30,7 +30,7 @@ from engine.source.python.values import (
     name_of,
 )
 
-_DEEPEST_CALL, _SHORT = 20, 6
+_DEEPEST_CALL, _NEAR_THE_TOP, _SHORT = 20, 3, 6
 _OFTEN = 100
 """A helper that has been followed this many times without mattering is put off from then on."""
 _CHANGE_THEIR_ARGUMENTS = {"random", "heapq", "bisect", "operator"}
@@ -101,26 +101,19 @@ class Calls(Expressions):
         return self._unknown(callee.maker if isinstance(callee, Made) else name_of(callee), arguments)
 
     def _acts(self, function: Function, arguments: Arguments) -> bool:
-        """Tell whether a call may do more than give a result. Near the top level, every call is taken to."""
-        text, name = function.text, function.name
-        if (
-            not self._running
-            or (function.owner.node.name if function.owner and name == "__init__" else name) in self.mattering
-        ):
+        """Tell whether a call may do more than give a result. At a module's top level, every call is taken to."""
+        text = function.text
+        if not self._running or function.called_name in self.mattering:
             return True
-        is_routine = self.entered[function.node] > _OFTEN and not self.meanings.matters(text) and ".append(" not in text
-        if is_routine and not _carry(arguments, Special) and not self._changes_its_module(function):
+        if _carry(arguments, Special) or self._changes_its_module(function):
+            return True
+        if self.entered[function.node] > _OFTEN and not self.meanings.matters(text) and ".append(" not in text:
             return False
-        if _carry(arguments, Special) or name == "__init__" or function.scope.function is not None:
+        if function.name == "__init__" or function.scope.function is not None or text.count("\n") < _SHORT:
             return True
-        if (
-            "global " in text
-            or text.count("\n") < _SHORT
-            or (_carry(arguments, Function, Wrapped) and "def " in text[9:])
-        ):
-            return True
-        parameters = [each.arg for each in function.node.args.args] if len(self._running) < 3 else []
-        return not changed_names(text).isdisjoint(parameters)
+        is_a_decorator = _carry(arguments, Function, Wrapped) and text.count("def ") > 1
+        parameters = [each.arg for each in function.node.args.args] if len(self._running) < _NEAR_THE_TOP else []
+        return is_a_decorator or not changed_names(text).isdisjoint(parameters)
 
     def _changes_its_module(self, function: Function) -> bool:
         return "global " in function.text or any(

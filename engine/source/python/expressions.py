@@ -2,31 +2,24 @@
 
 import ast
 import builtins
-import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import PurePath
-from typing import Any
 
 from engine.handlers.known import KNOWN
 from engine.python_text import unparse
 from engine.source.python.machine import place_of
-from engine.source.python.natives import Natives, joined
+from engine.source.python.natives import joined
 from engine.source.python.objects import external
+from engine.source.python.operators import Operators
 from engine.source.python.values import (
     Arguments,
-    Bound,
-    Class,
     Condition,
     External,
     Function,
-    Generic,
     Instance,
     Items,
     Later,
-    Made,
     Module,
     Names,
     Scope,
@@ -43,18 +36,6 @@ from engine.source.python.values import (
 )
 from engine.wording import clip
 
-_COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
-    ast.Eq: operator.eq,
-    ast.Is: operator.eq,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
-_NEGATIONS: dict[type[ast.cmpop], ast.cmpop] = {ast.NotEq: ast.Eq(), ast.IsNot: ast.Is(), ast.NotIn: ast.In()}
-_OBJECTS = (Function, Class, Module, Special, Bound)
-"""These are true, and equal only to themselves."""
-
 
 def holding(test: ast.expr, *, holds: bool = True) -> Condition:
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
@@ -70,7 +51,7 @@ def _is_bound_out_of_sight(name: str, module: Module) -> bool:
     return any(name in line and binding.search(line) for line in module.lines)
 
 
-class Expressions(Natives):
+class Expressions(Operators):
     def value_of(self, node: ast.expr, scope: Scope) -> Value:
         match node:
             case ast.Name(name):
@@ -90,7 +71,7 @@ class Expressions(Natives):
                 self.sites.pop()
                 return result
             case ast.Subscript(owner, key):
-                return self.lazily(self._subscript, self.value_of(owner, scope), self.value_of(key, scope))
+                return self.lazily(self.subscript, self.value_of(owner, scope), self.value_of(key, scope))
             case ast.BinOp(left, op, right):
                 return self.operate(op, self.value_of(left, scope), self.value_of(right, scope))
             case ast.JoinedStr(values):
@@ -154,7 +135,7 @@ class Expressions(Natives):
             case ast.UnaryOp(ast.USub(), operand) if isinstance(number := self.value_of(operand, scope), int | float):
                 return -number
             case ast.Compare(left, [op], [right]):
-                return self.lazily(partial(self._compared, op), self.value_of(left, scope), self.value_of(right, scope))
+                return self.lazily(partial(self.compared, op), self.value_of(left, scope), self.value_of(right, scope))
         return Unknown("an expression")
 
     def look_up(self, name: str, scope: Scope) -> Value:
@@ -225,23 +206,6 @@ class Expressions(Natives):
             value = self.force(value)
         return self.truth(value)
 
-    def truth(self, value: Value) -> bool | None:
-        match value:
-            case Items():
-                known = self.state.certain(value)
-                is_filled = any(not conditions for _, conditions in value.entries) and not value.is_open
-                return bool(known) if known is not None else is_filled or None
-            case Table():
-                return bool(value.names) if value.is_certain else None
-            case Unknown(truth=bool(truth)):
-                return truth
-            case Unknown(start=start, options=options):
-                truths = set(map(self.truth, options))
-                return truths.pop() if len(truths) == 1 else bool(start) or None
-            case Instance(kind):
-                return None if self.holder_of(kind, "__bool__") or self.holder_of(kind, "__len__") else True
-        return bool(value) if is_plain(value) or isinstance(value, (tuple, *_OBJECTS)) else None
-
     def _short_circuit(self, stops_at: bool, operands: Sequence[ast.expr], scope: Scope) -> Value:
         depth, results = len(self.state.branches), []
         for operand in operands:
@@ -258,67 +222,6 @@ class Expressions(Natives):
             if len(results) == 1
             else Unknown(name_of(results[0]), options=tuple(results), truth=truth if truth is stops_at else None)
         )
-
-    def _compared(self, op: ast.cmpop, left: Value, right: Value) -> Value:
-        if type(op) in _NEGATIONS:
-            result = self._compared(_NEGATIONS[type(op)], left, right)
-            return not result if isinstance(result, bool) else result
-        if isinstance(op, ast.In):
-            if isinstance(left, str) and isinstance(right, str):
-                return left in right
-            if isinstance(right, Table) and is_plain(left) and not right.is_open and left not in right.perhaps:
-                return left in right.names
-            items = self.state.certain(right) if isinstance(right, Items) else self.sequence(right)
-            is_known = items is not None and is_plain(left) and all(map(is_plain, items))
-            return left in (items or ()) if is_known else Unknown("in")
-        with suppress(TypeError):
-            if is_plain(left) and is_plain(right):
-                return _COMPARISONS[type(op)](left, right)
-        if isinstance(op, ast.Is | ast.Eq):
-            if right is None and isinstance(left, (*_OBJECTS, Instance, Items, Table, tuple)):
-                return False
-            if (
-                isinstance(left, Instance)
-                and isinstance(right, Instance)
-                and left.kind is right.kind
-                and left.kind.enum_source
-            ):
-                return left is right
-        return Unknown("a comparison")
-
-    # Operators.
-
-    def operate(self, op: ast.operator, left: Value, right: Value) -> Value:
-        return self.lazily(partial(self._operated, op), left, right)
-
-    def _operated(self, op: ast.operator, left: Value, right: Value) -> Value:
-        match op, left, right:
-            case ast.Add(), int(), int() if max(abs(left), abs(right)) < 2**63:
-                return left + right
-            case ast.Add(), tuple(), tuple() if len(left) + len(right) < 1_000:
-                return left + right
-            case ast.Add(), Items(), _:
-                self.extend(total := self.as_items(left), self.as_items(right))
-                return total
-            case ast.Add(), str() | Unknown(), _:
-                return joined([left, right if isinstance(right, str) else self.as_text(right)])
-            case ast.Mod(), str(), _:
-                return self.percent_formatted(left, right)
-            case ast.Div(), PurePath(), str() | PurePath():
-                return left / right
-            case ast.BitOr(), Table(), _:
-                self.update(table := left.copy(), right)
-                return table
-            case ast.BitOr(), External() | Generic() | Class() | Made() | Undefined() | None, _:
-                return Generic(None, (left, right))
-        return Unknown(name_of(right if is_plain(left) else left))
-
-    def _subscript(self, owner: Value, key: Value) -> Value:
-        if isinstance(owner, Undefined):
-            return owner
-        if isinstance(owner, External) and not owner.name.startswith(("os.", "sys.")):
-            return Generic(owner, key if isinstance(key, tuple) else (key,))
-        return owner if isinstance(owner, Class) and not owner.enum_source else self.item(owner, key)
 
     # Calls and containers.
 

@@ -117,9 +117,7 @@ class Program(Imports):
     def _may_matter(self, function: Function) -> bool:
         if function.scope.function is not None:
             return self.meanings.matters(function.text.partition("\n")[2])
-        return (
-            function.owner.node.name if function.owner and function.name == "__init__" else function.name
-        ) in self.mattering
+        return function.called_name in self.mattering
 
     def _matters(self, code: File) -> bool:
         imports = self.project.imports_of(code) if "import " in code.text else ()

@@ -192,6 +192,10 @@ class Function(Names):
     def name(self) -> str:
         return "<lambda>" if isinstance(self.node, ast.Lambda) else self.node.name
 
+    @property
+    def called_name(self) -> str:
+        return self.owner.node.name if self.owner and self.name == "__init__" else self.name
+
     @cached_property
     def text(self) -> str:
         return "\n".join(self.scope.module.lines[self.node.lineno - 1 : self.node.end_lineno])
