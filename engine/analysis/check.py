@@ -1,6 +1,7 @@
 """All the diagnostics of a resource, a server or a URI."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 
 from engine import limits
 from engine.analysis.conversion_lint import conversion_problems
@@ -58,10 +59,12 @@ def check_order(router: Router, keep_going: Callable[[], bool] = lambda: True) -
     if doubt := router.library.doubt:
         yield Diagnostic("library", f"Nothing is checked: {doubt}.", position=0 if router.resources else None)
         return
-    yield from _duplicates(router)
+    # Where something else may decide every read, the order may well not matter.
+    is_open = any(doubt.all_reads for doubt in router.spec.doubts)
+    for each in chain(_duplicates(router), shadowing(router, keep_going)):
+        yield each._replace(harmless=each.harmless or is_open)
     yield from unguarded_paths(router)
     yield from unused_exemptions(router)
-    yield from shadowing(router, keep_going)
     if table.templates:
         position, others = table.templates[0], len(table.templates) - 1
         subject = f"This template and {others:,} more appear" if others else "A template appears"

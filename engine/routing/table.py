@@ -30,7 +30,8 @@ class Table:
         written: dict[str, int] = {}
         for position, resource in enumerate(resources):
             text = resource.spec.template
-            if resource.refusals or (resource.is_static and text in written and library.duplicate_static == "refused"):
+            is_again = text in written and not (resource.spec.assumption or resources[written[text]].spec.assumption)
+            if resource.refusals or (resource.is_static and is_again and library.duplicate_static == "refused"):
                 self.refused.append(position)
             elif resource.is_static:
                 written.setdefault(text, position)

@@ -188,7 +188,7 @@ class Declarations:
 
     def _register(self, step: Registration, uri: object, within: _Within) -> None:
         place = step.event.place
-        assumptions = [each.describe() for each in within.conditions]
+        assumptions = [each.describe() for each in within.conditions if not each.always_holds]
         group = within.group or " and ".join(each.describe() for each in within.conditions if each.is_entry)
         try:
             spec = self._resource(step, uri, within, assumptions)

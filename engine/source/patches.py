@@ -10,7 +10,7 @@ from engine.model.spec import Place, ResourceSpec
 from engine.wording import clip
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
-_LITERAL = re.compile(r"""(?s)([rRuU]?(\"{3}|'{3}|["']))(.*)\2""")
+_LITERAL = re.compile(r"""(?s)([rRuU]?(\"{3}|'{3}|["'`]))(.*)\2""")
 
 
 class CannotPatch(ValueError):
@@ -37,7 +37,7 @@ def _rewritten(literal: str, edit: Edit) -> str:
     found = _LITERAL.fullmatch(literal)
     if not found or found[3] != edit.old:
         raise CannotPatch(f"{clip(edit.old, 60)} is written with escapes, or in several pieces")
-    if found[2][0] in edit.new or "\\" in edit.new or not edit.new.isprintable():
+    if found[2][0] in edit.new or "\\" in edit.new or "${" in edit.new or not edit.new.isprintable():
         raise CannotPatch(f"{clip(edit.new, 60)} would need escapes")
     return found[1] + edit.new + found[2]
 
@@ -47,7 +47,7 @@ def patched(data: bytes, as_read: str, edits: Iterable[Edit]) -> bytes:
     try:
         encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
         text = data.decode(encoding)
-        if re.sub(r"\r\n?", "\n", text) != as_read:
+        if re.sub(r"\r\n?", "\n", text).rstrip("\n") != as_read.rstrip("\n"):
             raise CannotPatch("it has changed since it was read")
         lines = [line.encode() for line in _LINE.findall(text)]
         for edit in sorted(edits, reverse=True):

@@ -134,7 +134,7 @@ class Server(Special):
             "disable": partial(self._switch, name),
         }
         if name in methods:
-            return Native(methods[name])
+            return Native(methods[name], on_escape=self.escape)
         if name in ("_resource_manager", "_mcp_server", "_lowlevel_server", "local_provider", "_local_provider"):
             return _Inside(self)
         if _RUNS.fullmatch(name):

@@ -64,7 +64,7 @@ def read_source(source: str | bytes, path: Path | None = None, library: str | No
     root = project_root(Path(name).parent) if path else None
     settings = settings_of(root)
     library = _library(library, settings)
-    if name.endswith(TYPESCRIPT):
+    if name.lower().endswith(TYPESCRIPT):
         around = files_in(root or Path(name).parent, settings, TYPESCRIPT, deep=root is not None)
         return _typescript(list(dict.fromkeys([name, *around])), Path(name).parent, library).of_file(name)
     file = decoded(name, source) if isinstance(source, bytes) else File(name, source)

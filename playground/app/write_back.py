@@ -29,7 +29,7 @@ async def write_to_source(session: Session, ui: Ui) -> None:
         rows = [Row([], [(line, _ROLES.get(line[0], ""))]) for patch in patches for line in patch.diff()]
         if await ui.review("Write this to the source?", rows, "Write"):
             source = source_of(opened.path, link) if link else opened.path
-            await asyncio.to_thread(apply, patches, source, opened.library, [new.template for _, new in changes])
+            await asyncio.to_thread(apply, patches, changes, source, opened.library)
             ui.tell("Written, and read again to confirm it.")
     except CannotPatch as error:
         ui.tell(f"Nothing was written: {error}. Make that change in your editor.", "warning")

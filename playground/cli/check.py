@@ -71,7 +71,7 @@ def check(
                     run.mend(opened, ignored, write=True) if fix else opened, ignored, "json" if as_json else form
                 )
     run.out.flush()
-    if not as_json:
+    if not as_json and (run.resources or not run.counts["unusable"]):
         say_aside([(run.summary(only_fixes=diff), "dim")])
     counts = run.counts
     sys.exit(2 if counts["unusable"] else 1 if counts["error"] or counts["warning"] or (diff and counts["fix"]) else 0)
@@ -81,7 +81,7 @@ class _Run:
     def __init__(self, options: Options) -> None:
         self.options, self.out = options, Output()
         self.counts: Counter[str] = Counter()
-        self._resources: set[object] = set()
+        self.resources: set[object] = set()
         self._said: set[object] = set()
         """Several SOURCEs may be parts of one project."""
 
@@ -92,7 +92,7 @@ class _Run:
     def _findings(self, opened: Opened, ignored: Collection[str]) -> Iterator[Finding]:
         servers = servers_of(opened, all_of_them=not self.options.server)
         for server in servers:
-            self._resources |= {
+            self.resources |= {
                 (each.origin.file, each.line, each.template) if each.origin else (opened.path, at, each)
                 for at, each in enumerate(server.resources)
             }
@@ -137,12 +137,12 @@ class _Run:
             for line in (line for patch in patches for line in patch.diff()):
                 self.out.say([(line, {"+": "good", "-": "bad"}.get(line[0], ""))])
         elif patches:
-            apply(patches, opened.path, opened.library, [each.template for each in changes.values()])
+            apply(patches, changes.items(), opened.path, opened.library)
             for before, after in changes.items():
                 place = f"{shown_path(before.origin.file)}:{before.line}" if before.origin else ""
                 say_aside([(f"{place}: ", "bold"), (f"fixed: {before.template} is now {after.template}", "good")])
             again = open_file(opened.path, opened.library)
-            self._resources.clear()
+            self.resources.clear()
             return again.choose(self.options.server) if self.options.server else again
         return opened
 
@@ -150,5 +150,5 @@ class _Run:
         if only_fixes:
             return f"--fix would mend {counted(self.counts['fix'], 'template')}."
         found = ", ".join(counted(self.counts[severity], severity) for severity in SEVERITY_LOOKS)
-        checked = f"Checked {counted(len(self._resources), 'resource')}" if self._resources else "No resource was found"
+        checked = f"Checked {counted(len(self.resources), 'resource')}" if self.resources else "No resource was found"
         return f"{checked}: {found}."

@@ -1,6 +1,7 @@
 """Writing changed templates back into a server's source."""
 
 import difflib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ class Patch(NamedTuple):
 
     def diff(self) -> list[str]:
         before, after = (data.decode("utf-8-sig", "replace").splitlines() for data in (self.before, self.after))
-        name = shown_path(str(self.path))
+        name = shown_path(str(self.path)).lstrip("/")
         return list(difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", n=1, lineterm=""))
 
 
@@ -36,8 +37,18 @@ def patches_for(changes: Iterable[tuple[ResourceSpec, ResourceSpec]], texts: Map
             raise CannotPatch(f"{shown_path(file)}: {error}") from None
 
 
-def apply(patches: list[Patch], source: Path, library: str | None, wanted: Iterable[str]) -> None:
-    """Write the files, and read the source again to see the `wanted` templates in it. Otherwise all is put back."""
+def _templates(source: Path, library: str | None) -> Counter[str]:
+    servers = read_project(source, library).servers.values()
+    return Counter(each.template for server in servers for each in server.resources)
+
+
+def apply(
+    patches: list[Patch], changes: Iterable[tuple[ResourceSpec, ResourceSpec]], source: Path, library: str | None
+) -> None:
+    """Write the files, and read the source again. Unless just these templates have changed, all is put back."""
+    wanted = _templates(source, library)
+    for before, after in changes:
+        wanted.update({before.template: -1, after.template: 1})
     for patch in patches:
         if read_bytes(patch.path, limits.SOURCE_BYTES) != patch.before:
             raise FileProblem(f"{shown_path(str(patch.path))}: it has changed since it was read; nothing was written.")
@@ -46,9 +57,8 @@ def apply(patches: list[Patch], source: Path, library: str | None, wanted: Itera
         for patch in patches:
             write_atomically(patch.path, patch.after)
             written.append(patch)
-        servers = read_project(source, library).servers.values()
-        if missing := set(wanted) - {each.template for server in servers for each in server.resources}:
-            raise FileProblem(f"{source}: read again, it lacked {min(missing)}, so the files were put back.")
+        if _templates(source, library) != +wanted:
+            raise FileProblem(f"{source}: the change did not have just the intended effect, so it was taken back.")
     except FileProblem:
         for patch in written:
             write_atomically(patch.path, patch.before)

@@ -7,7 +7,7 @@ from engine.export import FORMS
 from playground.app.dialogs import build, export, help, simple
 from playground.app.panes.field import Field
 from playground.workspace.model import BOOKSHOP
-from playground.workspace.sources import Opened
+from playground.workspace.sources import Opened, open_file
 from tests.support.driver import running, scratch
 
 OPENERS = {
@@ -47,7 +47,7 @@ async def closed(user):
 def test_no_kind_of_dialog_is_left_out():
     assert set(simple.Dialog.__subclasses__()) == {
         *(build.BuildDialog, export.ExportDialog, help.HelpDialog),
-        *(simple.ChoiceDialog, simple.TextDialog, simple.PasteDialog),
+        *(simple.ChoiceDialog, simple.TextDialog, simple.PasteDialog, simple.ReviewDialog),
     }
 
 
@@ -188,3 +188,16 @@ async def test_the_key_bar_and_the_palette():
         await user.type("theme")
         await user.click_on("Theme: light or dark")
         await user.until(lambda: not user.app.current_theme.dark)
+
+
+@pytest.mark.parametrize(("button", "template"), [("Cancel", "x://{a}"), ("Write ", "x://{a}/b")])
+async def test_each_button_of_a_review(button, template, tmp_path):
+    source = "from mcp.server import MCPServer\nmcp = MCPServer()\n@mcp.resource('%s')\ndef f(a): ..."
+    (file := tmp_path / "server.py").write_text(source % "x://{a}")
+    async with running(open_file(file)) as user:
+        await user.type("/b")
+        await opened(user, "Enter accepts", "f12")
+        await user.click_on("+@mcp.resource")
+        await user.click_on(button, within=".buttons")
+        await closed(user)
+        await user.until(lambda: file.read_text() == source % template)

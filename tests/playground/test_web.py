@@ -180,7 +180,7 @@ async def test_no_action_of_the_served_app_reaches_the_host(tmp_path):
                 assert 'template = "x://{+a}"' in await reply.text()
 
             await visitor.paste("from names import URI\n@mcp.resource(URI)\ndef f(): ...")
-            await visitor.sees("The URI names.URI is only known")
+            await visitor.sees("The URI depends on names.URI")
             await visitor.paste(text % (tmp_path / "docs"))
             await visitor.sees("safe_join gives")
 

@@ -150,11 +150,12 @@ def test_the_pre_commit_hook(folder, tmp_path_factory):
         lambda text: text.encode(),
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r\n", 1).rstrip().encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: f"# coding: latin-1\n{text}".encode("latin-1"),
         lambda text: text.replace("@mcp.resource('", "\f\né = 1\n@mcp.resource(name='é', uri=r'").encode(),
         lambda text: text.replace("'", '"""').encode(),
     ],
-    ids=["plain", "bom and crlf", "mixed", "latin-1", "accents before it", "triple quotes"],
+    ids=["plain", "bom and crlf", "mixed", "cr", "latin-1", "accents before it", "triple quotes"],
 )
 def test_a_fix_changes_only_the_literal(saved_as, folder):
     (file := folder / "wiki/pages.py").write_bytes(saved_as(BROKEN))
@@ -206,3 +207,10 @@ async def test_the_app_writes_a_fix_saves_pins_and_follows_every_file(folder):
         await user.click_on("Save a copy")
         await user.until(lambda: "/edited" in (folder / "wiki.uris.toml").read_text())
     assert len(open_file(folder / "wiki.uris.toml").workspace.server.resources) == 2
+
+
+@pytest.mark.parametrize("holder", ["U = 'w://{a'\nif True:", "for U in ['w://{a']:"])
+def test_a_literal_that_another_resource_is_made_from_stays(holder, folder):
+    text = f"{APP}def f(a): ...\n{holder}\n    mcp.resource(U)(f)\n    mcp.resource(U + '}}/b')(f)\n"
+    write(folder, {"wiki/app.py": text})
+    assert (run("check", ".", "--fix").exit_code > 0, (folder / "wiki/app.py").read_text()) == (True, text)

@@ -151,3 +151,42 @@ def test_long_chains_and_large_tables_are_read(tmp_path):
     table = f"BIG = { {f'k{n}': n for n in range(2_000)} }\n" + "X = BIG['k7']\n" * 10_000
     source = f"{HEAD}KIND = 399\nif KIND < 0:\n    pass\n{chain}{table}" + ONE.replace("'x", "SCHEME + '")
     assert router_of(tmp_path, {"s.py": source}).explain("s399://d/1").outcome == "served"
+
+
+START = "from mcp.server import MCPServer\nmcp = MCPServer()\ndef h(a: str): return a\n"
+START += "def add(s):\n    mcp.resource(s + '://{a}')(h)\n    return True\n"
+CONFIG = "S, L = 'x', ['x']\ndef load():\n    global S\n    S = 'y'\ndef more(s): L.append(s)\n"
+CONFIG += "class C:\n    s = 'x'\n    def load(self): self.s = 'y'\nsettings = C()"
+SIDE_EFFECTS = [
+    "import cfg\ncfg.load()\nadd(cfg.S)",
+    "import cfg\ndef main():\n    cfg.load()\n    add(cfg.S)\nmain()",
+    "import boot, cfg\nadd(cfg.S)",
+    "from cfg import L, more\nmore('y')\nfor s in L: add(s)",
+    "from cfg import settings\nsettings.load()\nadd(settings.s)",
+    "L = []\nclass B:\n    def __init_subclass__(cls): L.append(cls)\nclass Y(B): s = 'y'\nfor k in L: add(k.s)",
+    "L = []\nclass M(type):\n    def __init__(c, *a): L.append(c)\nclass Y(metaclass=M): s = 'y'\nfor k in L: add(k.s)",
+    "from pydantic import BaseModel\nclass S(BaseModel): on: bool\nif S(on='false').on: add('x')\nadd('z')",
+    "class G:\n    s = 'x'\n    def __enter__(g): g.s = 'y'\n    def __exit__(*a): ...\ng = G()\nwith g: add(g.s)",
+    "import enum\nclass S(enum.Enum):\n    x = 1\n    y = 1\nfor s in S: add(s.name)",
+    "L = ['x']\nfor s in L:\n    add(s)\n    if s == 'x': L.append('y')",
+    "def g():\n    d = {}\n    for s in 'xy':\n        d['s'] = s\n        yield d\nfor d in g(): add(d['s'])",
+    "any(add(s) for s in 'xy')",
+    "L = []\nlist(map(L.append, 'x'))\nfor s in L: add(s)",
+    "def g(a: int): return 'g'\ng.__annotations__['a'] = str\nmcp.resource('x://{a}')(g)",
+    "def g(a: int): ...\nfor _, u, f in sorted([(2, 'x://{+a}', g), (1, 'x://{a}', h)]): mcp.resource(u)(f)",
+]
+
+
+@pytest.mark.parametrize("text", SIDE_EFFECTS, ids=range(len(SIDE_EFFECTS)))
+def test_side_effects_are_followed_or_unknown(text, real, tmp_path):
+    files = {
+        "server.py": START + text,
+        "cfg.py": CONFIG,
+        "boot.py": "from cfg import load\nload()" if "boot" in text else "",
+    }
+    routes, uris = router_of(tmp_path, files), ["x://q", "y://q"]
+    replies = real("mcp2").ask({"file": str(tmp_path / "server.py"), "uris": uris})["replies"]
+    for trace, reply in zip(routes.explain_all(uris), replies, strict=True):
+        assert trace.unknown or (trace.outcome == "served") == isinstance(reply, str), trace
+        assert not (trace.unknown and "cfg" in text)
+    assert {each.severity for each in check_server(routes)} <= {"note"}

@@ -33,13 +33,18 @@ ELSEWHERE = {"more.ts": f"export function add(server: McpServer) {{\n{ONE}}}"}
         (f"if (process.env.ADMIN) {{\n{ONE}}}", {}, "unknown"),
         (f"function add() {{\nif (off) return;\n{ONE}}}\nadd();", {}, "unknown"),
         ("", ELSEWHERE, "unknown"),
+        ('const U = { one: "x://d/{a}", ...other };\n' + registering("U.one"), {}, "unknown"),
+        ('const U = { one: "x://d/{a}" };\nObject.assign(U, other);\n' + registering("U.one"), {}, "unknown"),
+        ("const add = server.registerResource.bind(server);", {}, "unknown"),
+        ('if (a) server.resource("a", "x://d/1", f); else server.resource("a", "x://d/1", g);', {}, "unknown"),
         (f'import {{ install }} from "plugin";\ninstall(server);\n{ONE}', {}, "unknown"),
         (f"server.server.setRequestHandler(ReadResourceRequestSchema, read);\n{ONE}", {}, "unknown"),
     ],
-    ids=range(14),
+    ids=range(18),
 )
 def test_what_is_read(text, others, outcome, tmp_path):
-    assert router_of(tmp_path, {"server.ts": HEAD + text, **others}).explain("x://d/1").outcome == outcome
+    routes = router_of(tmp_path, {"server.ts": HEAD + text, **others})
+    assert (routes.explain("x://d/1").outcome, routes.table.refused) == (outcome, [])
 
 
 @pytest.mark.parametrize(
@@ -67,3 +72,10 @@ def test_a_file_is_a_source_and_names_its_line(tmp_path):
     write(tmp_path, {"server.ts": "\ufeff" + (HEAD + ONE).replace("\n", "\r\n")})
     (record,) = records(run("match", tmp_path / "server.ts", "x://d/a%20b", "--json"))
     assert (record["arguments"], record["line"]) == ({"a": "a%20b"}, 3)
+
+
+def test_a_fix_reaches_typescript_too(tmp_path):
+    text = HEAD + "// Café\n" + registering('"x://d/{a"')
+    write(tmp_path, {"server.ts": text})
+    assert run("check", tmp_path, "--fix").exit_code == 0
+    assert (tmp_path / "server.ts").read_text("utf-8") == text.replace('{a"', '{a}"')

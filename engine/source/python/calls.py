@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from engine.python_text import unparse
 from engine.source.python.expressions import Expressions
 from engine.source.python.relevance import changed_names
 from engine.source.python.values import (
@@ -27,6 +28,7 @@ from engine.source.python.values import (
     Value,
     Wrapped,
     either,
+    is_plain,
     name_of,
 )
 
@@ -36,6 +38,7 @@ _OFTEN = 100
 _CHANGE_THEIR_ARGUMENTS = {"random", "heapq", "bisect", "operator"}
 _LOGGING = {"debug", "info", "warning", "error", "exception", "critical", "echo", "print"}
 _CACHES = ("functools.cache", "functools.lru_cache")
+_PLAIN_TYPES = {"str": str, "int": int, "bool": bool}
 _RECORD_BASES = {"typing.NamedTuple", "pydantic.BaseModel"}
 
 
@@ -73,9 +76,7 @@ class Calls(Expressions):
                     given.is_open or arguments.is_open,
                 )
                 return self.call(function, both)
-            case Later() if not _carry(arguments, Special) and (
-                self._running or not _carry(arguments, Items, Table, Instance)
-            ):
+            case Later() if len(self._running) > 1 and not _carry(arguments, Special):
                 return self._put_off(callee.text, lambda: self.call(self.force(callee), arguments))
             case Later():
                 return self.call(self.force(callee), arguments)
@@ -194,8 +195,8 @@ class Calls(Expressions):
 
     def _fill_fields(self, instance: Instance, arguments: Arguments) -> None:
         classes = [each for each in reversed(self.order_of(instance.kind)) if isinstance(each, Class)]
-        annotated = (node.target for each in classes for node in each.node.body if isinstance(node, ast.AnnAssign))
-        fields = dict.fromkeys(target.id for target in annotated if isinstance(target, ast.Name))
+        annotated = (node for each in classes for node in each.node.body if isinstance(node, ast.AnnAssign))
+        fields = {unparse(node.target): unparse(node.annotation) for node in annotated}
         for name in fields:
             holder = self.holder_of(instance.kind, name)
             if arguments.is_open:
@@ -205,6 +206,14 @@ class Calls(Expressions):
                 instance.names[name] = self.call(factory, Arguments()) if factory else Unknown(name)
         instance.names.update(zip(fields, arguments.args, strict=False))
         instance.names.update(arguments.keywords.items())
+        if any(name_of(base) == "pydantic.BaseModel" for base in self.outside_bases(instance.kind)):
+            for name, annotation in fields.items():  # pydantic may convert what is of another type.
+                if (
+                    is_plain(given := instance.names.get(name))
+                    and given is not None
+                    and not isinstance(given, _PLAIN_TYPES.get(annotation, ()))
+                ):
+                    instance.names[name] = Unknown(name)
         if self.holder_of(instance.kind, "__post_init__"):
             self.call(self.attribute(instance, "__post_init__"), Arguments())
         decorated = (value for each in classes for value in each.names.values() if isinstance(value, Wrapped))

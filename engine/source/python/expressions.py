@@ -113,6 +113,9 @@ class Expressions(Operators):
                 return slice(*bounds) if all(isinstance(each, int | None) for each in bounds) else Unknown("a slice")
             case ast.Yield(value) | ast.YieldFrom(value):
                 given = value and self.value_of(value, scope)
+                given = (
+                    given.copy() if isinstance(given, Table) else given
+                )  # It is used before the next round changes it.
                 if scope.yielded is not None:
                     self.extend(
                         scope.yielded, Items.of([given]) if isinstance(node, ast.Yield) else self.as_items(given)
@@ -158,6 +161,9 @@ class Expressions(Operators):
 
     def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:
         match target:
+            case ast.Name(name) if isinstance(value, Written) and scope.module.text.count(name) != 2:
+                # Only a constant with one use, in its own file, can be changed for the sake of that use.
+                self.state.write(scope.elsewhere.get(name, scope.own), name, str(value))
             case ast.Name(name):
                 self.state.write(scope.elsewhere.get(name, scope.own), name, value)
             case ast.Attribute(owner, name):
@@ -236,6 +242,9 @@ class Expressions(Operators):
 
     def _called(self, node: ast.Call, function: ast.expr, scope: Scope) -> Value:
         callee = self.value_of(function, scope)
+        if isinstance(callee, External) and callee.name in ("any", "all", "next"):  # These may stop early.
+            self.perhaps(Condition(lambda: f"{callee.name}() gets that far"), partial(self._items, node.args, scope))
+            return Unknown(f"{callee.name}()")
         given, keywords = self._items(node.args, scope), Table()
         for keyword in node.keywords:
             if keyword.arg:
@@ -268,13 +277,20 @@ class Expressions(Operators):
         items = Items([], is_open=True) if self.is_spent else self.as_items(iterable)
         name = clip(unparse(target), 40)
         in_force = self.state.now.in_force
-        for value, conditions in items.entries:
+        original = self.force(iterable)
+        length = len(original.entries) if isinstance(original, Items) else 0
+        is_unordered = items.is_set and len(items.entries) > 1
+        for number, (value, conditions) in enumerate(items.entries, 1):
             if self.is_spent:
                 items.is_open = True
                 break
             self.assign(target, value, scope)
-            unsure = Condition(lambda each=value: f"{name} gets to be {name_of(each)}", is_entry=True)  # type: ignore[misc]
-            yield [*(each for each in conditions if each not in in_force), *([unsure] if items.is_open else [])]
+            open_ones = [each for each in conditions if each not in in_force]
+            if items.is_open or is_unordered:
+                text = f"item {number} of the loop at line {target.lineno} is there"
+                open_ones.append(Condition(partial(str, text), is_entry=True, always_holds=not items.is_open))
+            yield open_ones
+        items.is_open |= isinstance(original, Items) and len(original.entries) != length
         if items.is_open:
             self.assign(target, Unknown(name), scope)
             yield [Condition(lambda: f"the loop over {name} runs")]

@@ -89,7 +89,8 @@ class Natives(Objects):
             case Table() if value.is_certain:
                 return list(value.names)
             case Class() if value.enum_source:
-                return [each for each in value.names.values() if isinstance(each, Instance)]
+                members = (each for each in value.names.values() if isinstance(each, Instance))
+                return list(dict.fromkeys(members))
         return None
 
     def as_items(self, value: Value) -> Items:
@@ -104,7 +105,7 @@ class Natives(Objects):
         return Items([], is_open=True)
 
     def method(self, owner: Value, name: str) -> Value:
-        return Native(partial(self._method, owner, name))
+        return Native(partial(self._method, owner, name), on_escape=partial(self.escape, owner))
 
     def _method(self, owner: Value, name: str, arguments: Arguments) -> Value:
         if isinstance(owner, Items):
@@ -267,6 +268,8 @@ class Natives(Objects):
                 function := self.force(function), Function
             ):
                 return type(function.node).__name__ == "AsyncFunctionDef"
+            case "map", [function, values] if (items := self.sequence(values)) is not None:
+                return Items.of([self.call(function, Arguments((each,))) for each in items])
             case "anyio.run", [function, *rest]:
                 return self.call(function, Arguments(tuple(rest)))
             case "asyncio.run", [result]:

@@ -85,6 +85,8 @@ class Objects(Machine):
                 return self._inherited(instance, name, after)
             case Class():
                 return self._of_class(owner, name)
+            case Function() if name == "__annotations__":  # Whoever asks for them may change them.
+                return owner.names.setdefault(name, Unknown(name))
             case Function() if name in owner.names or name == "__name__":
                 return owner.names.get(name, owner.name)
             case Wrapped(inner) | Bound(inner) if name == "__name__":
@@ -162,8 +164,18 @@ class Objects(Machine):
                 for value in () if self.meanings.is_harmless(name) else arguments.values:
                     self.escape(value, name)
 
+    def _intercepts(self, kind: Class, name: str) -> bool:
+        holder = self.holder_of(kind, name)
+        has_a_setter = (
+            holder is not None and isinstance(member := holder.names[name], Wrapped) and member.by.endswith(".setter")
+        )
+        return has_a_setter or self.holder_of(kind, "__setattr__") is not None
+
     def assign_attribute(self, owner: Value, name: str, value: Value) -> None:
         match owner := self.force(owner):
+            case Instance(kind) if self._intercepts(kind, name):
+                owner.is_open = True
+                self.state.write(owner, name, Unknown(name))
             case Instance(base=Special() as base) if name not in owner.names:
                 base.assign(name)
                 self.state.write(owner, name, value)

@@ -162,7 +162,13 @@ class Program(Imports):
                 return True
         at_the_top = f"\n{taken.alias}" in file.text or f"@{taken.alias}" in file.text
         is_ours = isinstance(value, Function | Instance | Class | Items | Table | Module)
-        return at_the_top and is_ours and (value is source or any(_holds_state(each) for each in source.names.values()))
+        return (
+            at_the_top
+            and is_ours
+            and (
+                value is source or "global " in source.text or any(_holds_state(each) for each in source.names.values())
+            )
+        )
 
 
 def _functions_of(value: Value) -> Iterator[Function]:

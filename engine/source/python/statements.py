@@ -11,12 +11,14 @@ from engine.source.python.calls import Calls
 from engine.source.python.expressions import holding
 from engine.source.python.state import Branch, Jump, Writes
 from engine.source.python.values import (
+    Arguments,
     Class,
     Condition,
     External,
     Function,
     Instance,
     Items,
+    Made,
     Names,
     Scope,
     Table,
@@ -81,6 +83,8 @@ class Statements(Calls):
                 for target in targets:
                     if isinstance(target, ast.Subscript):
                         self.escape(self.value_of(target.value, scope), "del", depth=0)
+                    elif isinstance(target, ast.Attribute):
+                        self.assign(target, Unknown(target.attr), scope)
             case _ if type(statement).__name__ == "TypeAlias":
                 self.assign(statement.name, self.value_of(statement.value, scope), scope)  # type: ignore[attr-defined]
             case _:
@@ -119,14 +123,24 @@ class Statements(Calls):
         named = [ast.Name(base.name if isinstance(base, External) else "") for base in kind.bases]
         kind.enum_source = enum_source(node, [*named])
         if any(each.id.startswith("enum.") for each in named):
-            for name, value in list(kind.names.items()):
-                if not isinstance(value, Function | Wrapped):
-                    fields: dict[object, Value] = {
-                        "name": name,
-                        "value": value if is_plain(value) else Unknown(str(name)),
-                    }
-                    kind.names[name] = Instance(kind, names=fields)
+            _make_members(kind)
+        self._announce(kind, scope)
         return kind
+
+    def _announce(self, kind: Class, scope: Scope) -> None:
+        """Call what hears of each new class, as a registry does."""
+        if kind.bases and (parent := self.holder_of(kind, "__init_subclass__", after=kind)):
+            keywords = {each.arg: self.value_of(each.value, scope) for each in kind.node.keywords if each.arg}
+            hook = parent.names["__init_subclass__"]
+            self.call(hook.inner if isinstance(hook, Wrapped) else hook, Arguments((kind,), keywords))
+        classes = (each for each in self.order_of(kind) if isinstance(each, Class))
+        for owner, keyword in [(each, k) for each in classes for k in each.node.keywords if k.arg == "metaclass"][:1]:
+            if isinstance(meta := self.force(self.value_of(keyword.value, Scope(owner.module, owner.module))), Class):
+                for name, first in (("__new__", meta), ("__init__", kind)):
+                    if name in meta.names:
+                        self.call(
+                            meta.names[name], Arguments((first, kind.node.name, kind.bases, Unknown("its names")))
+                        )
 
     # Control flow.
 
@@ -146,9 +160,15 @@ class Statements(Calls):
                 return self._round([holding(test)], body, scope, ends=("continue", "break"))
             case ast.With(items, body) | ast.AsyncWith(items, body):
                 for item in items:
-                    self.value_of(item.context_expr, scope)
+                    manager, entered = self.value_of(item.context_expr, scope), Unknown("what with gives")
+                    hook = "__aenter__" if isinstance(statement, ast.AsyncWith) else "__enter__"
+                    given = (
+                        self.call(self.attribute(manager, hook), Arguments())
+                        if isinstance(manager, Instance)
+                        else entered
+                    )
                     if item.optional_vars:
-                        self.assign(item.optional_vars, Unknown(unparse(item.optional_vars)), scope)
+                        self.assign(item.optional_vars, given, scope)
                 if any("suppress(" in unparse(item.context_expr) for item in items):
                     return self._try(body, [[]], scope)
                 return self.run(body, scope)
@@ -279,6 +299,17 @@ class Statements(Calls):
             rest = partial(self.run, body[index + 1 :], scope) if jump is None else lambda certain=jump: certain
             return self._one_of([(Condition(partial(str, f"{what} succeeds")), rest), *ways])
         return None
+
+
+def _make_members(kind: Class) -> None:
+    """Turn an Enum's values into its members. A value that is repeated gives an alias."""
+    by_value: dict[object, Instance] = {}
+    for name, value in list(kind.names.items()):
+        if isinstance(value, Made) and value.maker == "enum.auto" and "(StrEnum)" in (kind.enum_source or ""):
+            value = str(name).lower()
+        if not isinstance(value, Function | Wrapped):
+            value = value if is_plain(value) else Unknown(str(name))
+            kind.names[name] = by_value.setdefault(value, Instance(kind, names={"name": name, "value": value}))
 
 
 def _home(name: str, scope: Scope) -> Names:

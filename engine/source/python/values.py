@@ -104,6 +104,8 @@ class Condition:
     describe: Callable[[], str]
     is_entry: bool = False
     """It says how the program gets here at all, so where this falls among other statements is not known."""
+    always_holds: bool = False
+    """Only its place in the order is open."""
     is_idle: bool = False
     """It is the call of a function that nothing is seen to call or to hand out."""
 
@@ -267,6 +269,10 @@ class Special:
 @dataclass(eq=False)
 class Native(Special):
     work: Callable[[Arguments], Value]
+    on_escape: Callable[[str], None] = lambda _: None
+
+    def escape(self, to: str) -> None:
+        self.on_escape(to)
 
     def call(self, arguments: Arguments) -> Value:
         return self.work(arguments)

@@ -121,9 +121,10 @@ def resolved(term: Term, depth: int = 0) -> Term:
     elif node.type == "member_expression" and (owner := term.field("object")):
         whole, key = resolved(owner, depth + 1), text_of(node.child_by_field_name("property"))
         is_assigned = re.search(rf"{re.escape(text_of(node))} *\+?=[^=]".encode(), term.script.data)
-        for member in (
-            whole.node.named_children if whole.node.type in ("object", "enum_body") and not is_assigned else ()
-        ):
+        is_passed_on = re.search(rf"[(,]\s*{re.escape(text_of(owner.node))}\s*[,)]".encode(), term.script.data)
+        has_a_spread = any(each.type == "spread_element" for each in whole.node.named_children)
+        is_fixed = whole.node.type in ("object", "enum_body") and not (is_assigned or is_passed_on or has_a_spread)
+        for member in whole.node.named_children if is_fixed else ():
             if text_of(member.child_by_field_name("key") or member.child_by_field_name("name")).strip("\"'") == key:
                 found = Term(member, whole.script).field("value")
     return resolved(found, depth + 1) if found else term

@@ -18,7 +18,8 @@ from engine.source.typescript.constants import Script, Term, pieces, resolved, t
 from engine.source.typescript.releases import choose_release
 from engine.wording import clip
 
-_REGISTERS = re.compile(rb"\.(?:registerResource|resource)\s*\(")
+_REGISTERS = re.compile(rb"\.(?:registerResource\b|resource\s*\()")
+_REGISTERS_INDIRECTLY = re.compile(rb"\.registerResource\b(?!\s*\()")
 _TAKES_READS = re.compile(rb"setRequestHandler\(\s*(?:ReadResourceRequestSchema|[\"']resources/read)")
 _MAKES = re.compile(rb"new McpServer\(")
 _FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
@@ -78,6 +79,8 @@ class _Reader:
     def take(self, script: Script) -> None:
         for found in _TAKES_READS.finditer(script.data):
             self.doubt(script, _line(script, found), Doubt("a handler of its own takes the reads", all_reads=True))
+        for found in _REGISTERS_INDIRECTLY.finditer(script.data):
+            self.doubt(script, _line(script, found), Doubt("this use of registerResource is not followed"))
         for node in script.of_type("call_expression"):
             call, callee = Term(node, script), text_of(node.child_by_field_name("function"))
             module = script.imports.get(callee, (".", ""))[0]
@@ -103,11 +106,17 @@ class _Reader:
             self.doubt(script, line, Doubt("the resource is unresolved", known.partition("{")[0]))
             return
         assumption = self._assumption(call)
+        if not assumption and len(_MAKES.findall(script.data)) > 1:
+            assumption = (
+                f"{text_of(node.child_by_field_name('function')).rpartition('.')[0]} is the server that is asked"
+            )
         if not assumption and node.parent and node.parent.type != "expression_statement":
             assumption = "it is not disabled or removed afterwards"
         (row, column), (end_row, end_column) = uri.node.start_point, uri.node.end_point
         literal = (
-            Place(uri.script.path, row + 1, column, end_row + 1, end_column) if uri.node.type == "string" else None
+            Place(uri.script.path, row + 1, column, end_row + 1, end_column)
+            if uri.node.type in ("string", "template_string")
+            else None
         )
         function = next((each for each in _around(node) if each.type in _FUNCTIONS), None)
         group = f"{os.path.relpath(script.path, self._root)}:{function.start_point.row + 1 if function else 0}"
