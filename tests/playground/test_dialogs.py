@@ -196,7 +196,7 @@ async def test_each_button_of_a_review(button, template, tmp_path):
     (file := tmp_path / "server.py").write_text(source % "x://{a}")
     async with running(open_file(file)) as user:
         await user.type("/b")
-        await opened(user, "Enter accepts", "f12")
+        await opened(user, "Write this to the source?", "f12")
         await user.click_on("+@mcp.resource")
         await user.click_on(button, within=".buttons")
         await closed(user)
