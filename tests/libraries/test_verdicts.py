@@ -1,9 +1,11 @@
 """Registration, routing, arguments and errors, against each real library on the wire."""
 
 import json
+import re
 from collections import Counter
 
 import pytest
+from pydantic.version import version_short
 
 from engine.libraries.catalogue import LIBRARIES
 from playground.course.pack import load_pack
@@ -11,12 +13,18 @@ from tests.oracles import cases
 from tests.oracles.environments import OLDER, TESTED
 
 
+def quotes_another_pydantic(line):
+    """Each release of pydantic words its errors in its own way."""
+    return any(release != version_short() for release in re.findall(r"errors\.pydantic\.dev/([\d.]+)/", line))
+
+
 @pytest.mark.parametrize("name", TESTED)
 def test_recorded_answers(name):
     found = []
     for line in cases.recorded_file(name).read_text().splitlines():
         made, answer = json.loads(line)
-        found += cases.disagreements(made, answer, name, words=name in LIBRARIES)
+        words = name in LIBRARIES and not quotes_another_pydantic(line)
+        found += cases.disagreements(made, answer, name, words=words)
     assert [each for each in found if each] == []
     assert len(found) < 56
 
