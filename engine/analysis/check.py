@@ -41,11 +41,12 @@ def check_resource(router: Router, position: int) -> list[Diagnostic]:
 
 
 def _duplicates(router: Router) -> Iterator[Diagnostic]:
+    if router.has_groups:
+        return
     table, library = router.table, router.library
     listed = {*table.static_positions, *table.templates, *table.refused}
     for position, resource in enumerate(router.resources):
-        is_certain = resource.spec.template not in router.assumptions and not router.has_groups
-        if position not in listed and is_certain:
+        if position not in listed and resource.spec.template not in router.assumptions:
             keeps = library.duplicate_static if resource.is_static else library.duplicate_template
             kept = "a later" if keeps == "last" else "an earlier"
             message = f"This handler is never called: {kept} resource has the very same URI, and that one gets it."

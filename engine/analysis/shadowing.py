@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 
 from engine.analysis.automaton import TooHard, common_uri, exclusive_uri
@@ -18,6 +19,7 @@ _MOST_SEARCHES = 8
 _MOST_OVERLAPS = 3
 
 
+@lru_cache(maxsize=1024)
 def sample_uri(template: Pattern) -> str:
     """Fill each path variable with its own name."""
     names = (slot.variable.name for slot in template.tree.path_slots)
@@ -105,18 +107,19 @@ def _overlaps(router: Router, position: int, rivals: list[int]) -> Iterator[Diag
     template = resource.pattern
     found: dict[int, Diagnostic] = {}
     searches = 0
+    is_said = False  # Once a real overlap is found, only samples are tried: they find every one that an order removes.
     for rival in rivals:
         other = router.resources[rival].pattern
         samples = (sample_uri(template), sample_uri(other))
         witness = next((uri for uri in samples if matches(template, uri) and matches(other, uri)), None)
-        warned = any(not diagnostic.harmless for diagnostic in found.values())
-        if witness is None and not warned and (searches := searches + 1) <= _MOST_SEARCHES:
+        if witness is None and not is_said and (searches := searches + 1) <= _MOST_SEARCHES:
             with suppress(TooHard):
                 witness = common_uri(template, other)
         if (taker := _taker(router, position, witness)) is None or taker in found:
             continue
         winner = router.resources[taker]
         harmless = is_narrower(winner.pattern, template)
+        is_said = is_said or not harmless
         advice = "; that one is narrower, so the order is right" if harmless else ""
         if not harmless and not is_narrower(template, winner.pattern):
             harmless, advice = True, "; neither is narrower, so no order avoids that"
@@ -134,6 +137,6 @@ def _overlaps(router: Router, position: int, rivals: list[int]) -> Iterator[Diag
             rival=taker,
             harmless=harmless,
         )
-        if warned and len(found) >= _MOST_OVERLAPS:
+        if len(found) >= _MOST_OVERLAPS and not all(diagnostic.harmless for diagnostic in found.values()):
             break
     yield from sorted(found.values(), key=lambda diagnostic: diagnostic.harmless)[:_MOST_OVERLAPS]

@@ -3,19 +3,17 @@
 import inspect
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from engine.handlers.plain import PlainParameter, Validator, is_plain, plain_validator
 from engine.model.problems import Span
 from engine.wording import clip
 
 EMPTY: Any = inspect.Parameter.empty
 Kind = inspect._ParameterKind
-
-_PLAIN_TYPES = (EMPTY, str, int, float, bool, list[str], str | None, int | None)
-_PLAIN_DEFAULTS = (type, str, int, float, bool, type(None))
 
 
 class Opaque(NamedTuple):
@@ -93,7 +91,7 @@ class Handler:
 
     def schema_error(self) -> str | None:
         """Say why pydantic cannot work with this signature. Plain ones are not put to it, which keeps loading fast."""
-        if all(p.annotation in _PLAIN_TYPES and type(p.default) in _PLAIN_DEFAULTS for p in self.parameters):
+        if all(is_plain(p.annotation, p.default) for p in self.parameters):
             return None
         try:
             _ = self._validate
@@ -102,7 +100,17 @@ class Handler:
         return None
 
     @cached_property
-    def _validate(self) -> Callable[[dict[str, Any]], dict[str, Any]]:
+    def _validate(self) -> Validator:
+        plain = tuple(
+            PlainParameter(p.name, EMPTY if p.context else p.annotation, p.default, repr(p.default))
+            for p in self.parameters
+        )
+        are_ordinary = all(p.kind is Kind.POSITIONAL_OR_KEYWORD for p in self.parameters)
+        if are_ordinary and all(is_plain(p.annotation, p.default) for p in plain):
+            return plain_validator(plain)
+        return self._build_validator()
+
+    def _build_validator(self) -> Validator:
         """Build the validator that the SDK's `validate_call` builds, around a stand-in that returns its arguments."""
         from pydantic import ConfigDict, TypeAdapter  # Only commands that convert pay for this import.
 
@@ -140,7 +148,7 @@ class Handler:
         return ""
 
     def _reworded(self, error: Exception) -> ConversionError:
-        from pydantic import ValidationError
+        from pydantic_core import ValidationError
 
         if not isinstance(error, ValidationError):
             return ConversionError(None, clip(str(error), 200))

@@ -10,6 +10,8 @@ from engine.model.problems import Span
 from engine.python_text import literal
 
 _COMPONENT = re.compile(r"[^/\\]+")
+_SUSPECT = re.compile(r"[\0:/\\]|\.\.")
+"""No rule fires on a value without one of these."""
 _ROOT = re.compile(r"[/\\]|[A-Za-z]:")
 
 
@@ -131,7 +133,7 @@ class ResourceSecurity:
     def violation(self, params: Mapping[str, str | list[str]]) -> Violation | None:
         """Find the first rule that fires, in the SDK's order."""
         for name, given in params.items():
-            if name in self.exempt_params:
+            if name in self.exempt_params or (isinstance(given, str) and not _SUSPECT.search(given)):
                 continue
             for item, value in enumerate(given) if isinstance(given, list) else ((None, given),):
                 for rule in RULES.values():
