@@ -200,6 +200,10 @@ class Declarations:
             start = within.prefixed(start_of(uri)).partition("{")[0]
             self._doubts.append(Doubt(f"the resource at {self._where(place)} is unresolved", start, position))
             return
+        if step.is_caught and compile_resource(spec, self._library, self._enum_text(self._enums.values())).refusals:
+            refusal = f"{self._library.subject} refuses {clip(spec.template, 60)}"
+            self.doubt_all_reads(f"{refusal}, and what the code does about that error is not followed", place)
+            return
         spec = spec._replace(
             assumption=listed(dict.fromkeys(assumptions), limit=4), group=group, mounted=len(within.parents) > 1
         )

@@ -1,6 +1,7 @@
 """What the libraries' calls mean to a program that is being followed."""
 
 import re
+from collections.abc import Iterable
 from functools import partial
 
 from engine.source.python.expressions import Expressions
@@ -27,17 +28,32 @@ _USES_A_SERVER = re.compile(
     r"\.run(?:_(?:stdio|http|sse|streamable)\w*|_async)?\((?:\)|\s*transport|show_)"
     r"|\.(?:mount|add_middleware|add_transform|add_provider|http_app|streamable_http_app|sse_app)\("
 )
+_INTO_THE_NEXT_LINE = 80
 _DYNAMIC_WORDS = ("import_module(", "__import__(")
 _ONLY_FOR_TOOLS = r"\.(?:tool|prompt|add_tool|add_prompt|custom_route|completion|name|settings|instructions)\b"
 
 
+def _found_near(words: Iterable[str], pattern: re.Pattern[str], text: str) -> bool:
+    """Search only from the lines that hold a word, since plain words are found much faster."""
+    for word in words:
+        at = text.find(word)
+        while at >= 0:
+            start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
+            if end < 0:
+                end = len(text)
+            if pattern.search(text, start, end + _INTO_THE_NEXT_LINE):
+                return True
+            at = text.find(word, end)
+    return False
+
+
 def declares(text: str) -> bool:
-    """Tell whether code may declare a resource. The plain words are there since they are found much faster."""
-    return any(word in text for word in _DECLARES_WORDS) and _DECLARES.search(text) is not None
+    """Tell whether code may declare a resource."""
+    return _found_near(_DECLARES_WORDS, _DECLARES, text)
 
 
 def matters(text: str) -> bool:
-    return declares(text) or (any(word in text for word in _SETS_UP_WORDS) and _SETS_UP.search(text) is not None)
+    return declares(text) or _found_near(_SETS_UP_WORDS, _SETS_UP, text)
 
 
 class Recogniser:

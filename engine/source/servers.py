@@ -38,6 +38,8 @@ class Registration:
     uri: Value
     arguments: Arguments = field(default_factory=Arguments)
     signature: Signature | None = None
+    is_caught: bool = False
+    """If the library refuses it, the program goes on in another way."""
 
 
 @dataclass
@@ -157,8 +159,8 @@ class Server(Special):
         if signature and (decorators := getattr(signature.function.node, "decorator_list", ())):
             own = [place_of(each, signature.function.scope.module) for each in decorators]
             place = place if place in own else own[0]
-        files = now.files | {place.file}
-        self.steps.append(Registration(Event(place, now.moment, files), kind, machine.force(uri), arguments, signature))
+        event = Event(place, now.moment, now.files | {place.file})
+        self.steps.append(Registration(event, kind, machine.force(uri), arguments, signature, machine.catching > 0))
         self.handlers.append(handler)
         return handler
 

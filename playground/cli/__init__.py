@@ -1,26 +1,46 @@
 """The command line. Each command imports what it needs when it runs, so that all of them start quickly."""
 
+import gc
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from playground.cli.check import check
-from playground.cli.connect import connect
-from playground.cli.export import export
-from playground.cli.launch import learn, open_app, serve
-from playground.cli.match import match
 from playground.cli.output import say_aside, silence
 from playground.workspace.files import CannotGoOn
 
+_COMMANDS = {
+    "open": ("launch", "open_app"),
+    "match": ("match", "match"),
+    "check": ("check", "check"),
+    "export": ("export", "export"),
+    "connect": ("connect", "connect"),
+    "learn": ("launch", "learn"),
+    "serve": ("launch", "serve"),
+}
+"""Each command's module, and its name there."""
+
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, name = _COMMANDS[cmd_name]
+        gc.disable()  # Importing makes many objects and no garbage.
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        gc.enable()
+        return command
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        named = bool(args) and (args[0] in self.commands or args[0] in ("-h", "--help", "--version"))
+        named = bool(args) and (args[0] in _COMMANDS or args[0] in ("-h", "--help", "--version"))
         if not named and args and args[0].isalpha():
             from difflib import get_close_matches
 
-            if meant := get_close_matches(args[0], list(self.commands), 1):
+            if meant := get_close_matches(args[0], list(_COMMANDS), 1):
                 raise click.UsageError(f"There is no command {args[0]}; did you mean {meant[0]}?", ctx)
         return super().parse_args(ctx, args if named else ["open", *args])
 
@@ -45,7 +65,6 @@ class _Commands(click.Group):
 @click.group(
     "uri-playground",
     _Commands,
-    commands=[open_app, match, check, export, connect, learn, serve],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="uri-playground")

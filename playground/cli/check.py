@@ -73,6 +73,7 @@ def check(
     run.out.flush()
     if not as_json and (run.resources or not run.counts["unusable"]):
         say_aside([(run.summary(only_fixes=diff), "dim")])
+    gc.freeze()  # Or else Python would go through the trees once more as it ends.
     counts = run.counts
     sys.exit(2 if counts["unusable"] else 1 if counts["error"] or counts["warning"] or (diff and counts["fix"]) else 0)
 

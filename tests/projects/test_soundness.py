@@ -174,7 +174,13 @@ SIDE_EFFECTS = [
     "L = []\nlist(map(L.append, 'x'))\nfor s in L: add(s)",
     "def g(a: int): return 'g'\ng.__annotations__['a'] = str\nmcp.resource('x://{a}')(g)",
     "def g(a: int): ...\nfor _, u, f in sorted([(2, 'x://{+a}', g), (1, 'x://{a}', h)]): mcp.resource(u)(f)",
+    "try:\n    mcp.resource('x://{a*}')(h)\nexcept ValueError:\n    add('y')",
+    "try:\n    mcp.resource('z://{b}')(h)\n    add('x')\nexcept Exception:\n    pass\nadd('y')",
+    "import far, cfg\ndef main():\n    def inner(): far.set_up()\n    inner()\n    add(cfg.S)\nmain()",
+    "import far, cfg\ndef a(): b()\ndef b(): far.grow()\ndef main():\n    a()\n    [add(s) for s in cfg.L]\nmain()",
 ]
+FAR = "import cfg\nfrom cfg import L\ndef set_up():\n    _set()\ndef _set():\n" + "    pass\n" * 8 + "    cfg.S = 'y'\n"
+FAR += "def grow():\n" + "    pass\n" * 8 + "    L.append('y')"
 
 
 @pytest.mark.parametrize("text", SIDE_EFFECTS, ids=range(len(SIDE_EFFECTS)))
@@ -182,6 +188,7 @@ def test_side_effects_are_followed_or_unknown(text, real, tmp_path):
     files = {
         "server.py": START + text,
         "cfg.py": CONFIG,
+        "far.py": FAR if "far" in text else "",
         "boot.py": "from cfg import load\nload()" if "boot" in text else "",
     }
     routes, uris = router_of(tmp_path, files), ["x://q", "y://q"]

@@ -203,4 +203,4 @@ class Imports(Statements):
 
     def add_to_path(self, folder: Value) -> None:
         if isinstance(folder, str | PurePath) and os.path.isabs(folder) and str(folder) not in self.project.search_path:
-            self.project.search_path.insert(0, os.path.normpath(folder))
+            self.project.search_first(os.path.normpath(folder))

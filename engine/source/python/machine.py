@@ -63,6 +63,8 @@ class Machine(ABC):
         """The text comes without its imports, so a name that is not defined is taken for the usual one."""
         self.steps = 0
         self.unknown_calls = 0
+        self.catching = 0
+        """How many of the `try` statements that are under way would go on after an error."""
         self.sites: list[tuple[ast.expr | ast.stmt, Module]] = []
         """The calls and imports that are under way."""
         self.functions: dict[ast.AST, Function] = {}

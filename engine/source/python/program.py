@@ -8,7 +8,7 @@ from functools import partial
 
 from engine.source.python.imports import Imports
 from engine.source.python.project import File, Import
-from engine.source.python.relevance import mattering_names
+from engine.source.python.relevance import changes, mattering_names, used_on_import
 from engine.source.python.values import (
     Arguments,
     Bound,
@@ -26,7 +26,7 @@ from engine.source.python.values import (
     name_of,
 )
 
-_RUNS = re.compile(r"(?m)^if __name__ ==|^\w+\.run\(")
+_RUNS = re.compile(r"\n(?:if __name__ ==|\w++\.run\()")
 _WORD = re.compile(r"\w+")
 _MOST_RANKED = 30
 _ANY_ARGUMENTS = Arguments(is_open=True)
@@ -41,6 +41,10 @@ class Program(Imports):
         self._declaring = self.project.reaching(
             path for path in self.followed if self.meanings.declares(self.project.file(path).text)
         )
+        self._changed_from_afar = {
+            file.path: {each.alias for each in file.imports if each.alias and changes(file.text, each.alias)}
+            for file in map(self.project.file, self.followed)
+        }
         self.mattering = mattering_names(map(self.project.file, sorted(self.followed)), self._matters)
         commands = [(path, function) for path, function in scripts if self._reach(path)]
         for path, function in sorted(commands, key=lambda script: -self._reach(script[0])):
@@ -77,10 +81,11 @@ class Program(Imports):
             self.state.close(0)
             self.state.importing.clear()
             self.sites.clear()
+            self.catching = 0
             self._running = ()
 
     def _is_runnable(self, path: str) -> bool:
-        return path.endswith("__main__.py") or bool(_RUNS.search(self.project.file(path).text))
+        return path.endswith("__main__.py") or bool(_RUNS.search("\n" + self.project.file(path).text))
 
     def _reach(self, path: str) -> int:
         """Count the followed files that a file may import, in a function or not."""
@@ -121,7 +126,9 @@ class Program(Imports):
 
     def _matters(self, code: File) -> bool:
         imports = self.project.imports_of(code) if "import " in code.text else ()
-        return self.meanings.matters(code.text) or any(each.file in self._declaring for each in imports)
+        if self.meanings.matters(code.text) or any(each.file in self._declaring for each in imports):
+            return True
+        return any(changes(code.text, name) for name in self._changed_from_afar.get(code.path, ()))
 
     def enter(self, function: Function, arguments: Arguments) -> Value:
         """Several entry points often call one `main`, and once is enough."""
@@ -160,15 +167,12 @@ class Program(Imports):
             uses = rf"\b{taken.alias}\(" if taken.name else rf"\b{taken.alias}\.[\w.]+\("
             if re.search(uses, file.text):
                 return True
-        at_the_top = f"\n{taken.alias}" in file.text or f"@{taken.alias}" in file.text
-        is_ours = isinstance(value, Function | Instance | Class | Items | Table | Module)
-        return (
-            at_the_top
-            and is_ours
-            and (
-                value is source or "global " in source.text or any(_holds_state(each) for each in source.names.values())
-            )
-        )
+        if not isinstance(value, Function | Instance | Class | Items | Table | Module):
+            return False
+        if not isinstance(value, Function) and changes(file.text, taken.alias):
+            return True
+        has_state = value is source or "global " in source.text or any(map(_holds_state, source.names.values()))
+        return has_state and taken.alias in used_on_import(file.text)
 
 
 def _functions_of(value: Value) -> Iterator[Function]:

@@ -15,11 +15,11 @@ from engine import limits
 from engine.python_text import UnreadablePython, parse_python
 
 # import_stmt: "import" dotted_as_names | "from" relative_module "import" ("(" names ")" | names | "*")
-_IMPORT = re.compile(r"\n([ \t]*)(?:from[ \t]+(\.*[\w.]*)[ \t]+)?import[ \t]+(\([^)]*\)|(?:.*\\\n)*.*)")
+_IMPORT = re.compile(r"\n([ \t]*+)(?:from[ \t]+(\.*[\w.]*)[ \t]+)?import[ \t]+(\([^)]*\)|(?:.*\\\n)*.*)")
 _ALIAS = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
 _COMMENT = re.compile(r"#.*")
 _HAS_TYPE_SYNTAX = sys.version_info >= (3, 12)
-_TYPE_ALIAS = re.compile(r"\n([ \t]*)type (\w+)(?:\[.*?\])?(?= =)")
+_TYPE_ALIAS = re.compile(r"\n([ \t]*+)type (\w+)(?:\[.*?\])?(?= =)")
 _GENERIC_DEFINITION = re.compile(r"(?:def|class) \w+\[(?:[^][]|\[[^][]*\])*\](?=[(:])")
 
 
@@ -77,6 +77,7 @@ class Project:
         self.importers: dict[str, set[str]] = defaultdict(set)
         """For each file, those that import it at their top level."""
         self._listings: dict[str, set[str]] = {}
+        self._run_by: dict[tuple[str, str], list[str]] = {}
         self._found: dict[tuple[str, str], str | None] = {}
 
     def listing(self, folder: str) -> set[str]:
@@ -113,7 +114,21 @@ class Project:
 
     def find(self, name: str, importer: str) -> list[str]:
         """List the files that importing a name runs, from the outermost package on; none if it is not the project's."""
-        if not importer or "_vendor" in name.split("."):
+        if not importer:
+            return []
+        folder, _, file = importer.rpartition(os.sep)
+        if file == f"{name.partition('.')[0]}.py":  # Its answer is not its neighbours'.
+            return self._find(name, importer)
+        if (name, folder) not in self._run_by:
+            self._run_by[name, folder] = self._find(name, importer)
+        return self._run_by[name, folder]
+
+    def search_first(self, folder: str) -> None:
+        self.search_path.insert(0, folder)
+        self._run_by.clear()
+
+    def _find(self, name: str, importer: str) -> list[str]:
+        if "_vendor" in name.split("."):
             return []
         folder, relative = os.path.dirname(importer), name.lstrip(".")
         top = relative.partition(".")[0]

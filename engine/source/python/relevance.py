@@ -8,17 +8,29 @@ from functools import lru_cache
 
 from engine.source.python.project import File
 
-_CALLED = re.compile(r"(\w+)\(|[(,=] ?(\w+)[,)]")
-_CHANGED = re.compile(
-    r"(\w+)(?:\.\w+)*(?:\.(?:append|add|extend|update|insert|setdefault|pop|remove|clear|sort|reverse)\(|\[.*\] \+?= )"
-    r"|(\w+)\.\w+(?:: .*)? \+?= "
-)
+_CALLED = re.compile(r"\b(\w++)\(|[(,=] ?(\w++)[,)]")
+_CHANGING = "append|add|extend|update|insert|setdefault|pop|remove|clear|sort|reverse"
+_CHANGED = re.compile(rf"\b(\w++)(?:(?:\.\w++)*(?:\.(?:{_CHANGING})\(|\[.*\] \+?= )|(?:\.\w++)+(?:: .*)? \+?= )")
+_AT_THE_TOP = re.compile(r"\n(?: *+@)?(\w+)")
 
 
 @lru_cache(maxsize=1_024)
 def changed_names(text: str) -> set[str]:
     """Name what code seems to change in place."""
-    return {first or second for first, second in _CHANGED.findall(text)}
+    return set(_CHANGED.findall(text))
+
+
+@lru_cache(maxsize=8_192)
+def changes(text: str, name: str) -> bool:
+    """Tell whether code seems to change what it knows by this name, looking only at the lines that may."""
+    lines = (after.partition("\n")[0] for after in text.split(name)[1:] if after.startswith((".", "[")))
+    return any(_CHANGED.match(name + rest) for rest in lines)
+
+
+@lru_cache(maxsize=1_024)
+def used_on_import(text: str) -> set[str]:
+    """Name what starts a statement at the top level, or a decorator."""
+    return set(_AT_THE_TOP.findall(text))
 
 
 def _definitions(body: Iterable[ast.stmt], owner: str = "") -> Iterator[tuple[str, ast.stmt]]:

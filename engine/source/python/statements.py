@@ -285,7 +285,7 @@ class Statements(Calls):
         catching = [each for each in handlers if not any(isinstance(last, ast.Raise) for last in each[-1:])]
         for index, statement in enumerate(body):
             calls = self.unknown_calls
-            jump = self.run([statement], scope)
+            jump = self._run_caught([statement], scope) if catching else self.run([statement], scope)
             if not catching or (jump != "raise" and calls == self.unknown_calls):
                 if jump:
                     return jump
@@ -296,9 +296,15 @@ class Statements(Calls):
             ]
             if jump == "raise":
                 return self._one_of(ways) if len(ways) > 1 else ways[0][1]()
-            rest = partial(self.run, body[index + 1 :], scope) if jump is None else lambda certain=jump: certain
+            rest = partial(self._run_caught, body[index + 1 :], scope) if jump is None else lambda ends=jump: ends
             return self._one_of([(Condition(partial(str, f"{what} succeeds")), rest), *ways])
         return None
+
+    def _run_caught(self, body: Sequence[ast.stmt], scope: Scope) -> Jump | None:
+        self.catching += 1
+        jump = self.run(body, scope)
+        self.catching -= 1
+        return jump
 
 
 def _make_members(kind: Class) -> None:
