@@ -38,12 +38,12 @@ class Program(Imports):
 
     def follow(self, scripts: Sequence[tuple[str, str]]) -> None:
         """`scripts` are the files and functions that the project installs as commands."""
-        self._declaring = self.project.reaching(
-            path for path in self.followed if self.meanings.declares(self.project.file(path).text)
-        )
+        files = [self.project.file(path) for path in self.followed]
+        declaring = [file for file in files if self.meanings.declares(file.text)]
+        self._declaring = self.project.reaching(file.path for file in declaring)
+        self._feeding = {each.file for file in declaring for each in file.imports} | {file.path for file in declaring}
         self._changed_from_afar = {
-            file.path: {each.alias for each in file.imports if each.alias and changes(file.text, each.alias)}
-            for file in map(self.project.file, self.followed)
+            file.path: {each.alias for each in file.imports if self._is_changed(file, each)} for file in files
         }
         self.mattering = mattering_names(map(self.project.file, sorted(self.followed)), self._matters)
         commands = [(path, function) for path, function in scripts if self._reach(path)]
@@ -53,6 +53,10 @@ class Program(Imports):
         self._start_at([path for path in leading if self._is_runnable(path)], "run")
         self._start_at([path for path in leading if not self.project.importers.get(path)], "imported")
         self._start_at(sorted(self.followed), "imported")
+
+    def _is_changed(self, file: File, taken: Import) -> bool:
+        """Tell whether a file changes what it takes from one that a declaration may take its values from too."""
+        return bool(taken.alias) and taken.file in self._feeding and changes(file.text, taken.alias)
 
     def _start_at(self, paths: list[str], verb: str) -> None:
         """Go through the files that have not run, those that reach most first, and then what they leave uncalled."""
@@ -169,7 +173,7 @@ class Program(Imports):
                 return True
         if not isinstance(value, Function | Instance | Class | Items | Table | Module):
             return False
-        if not isinstance(value, Function) and changes(file.text, taken.alias):
+        if not isinstance(value, Function) and self._is_changed(file, taken):
             return True
         has_state = value is source or "global " in source.text or any(map(_holds_state, source.names.values()))
         return has_state and taken.alias in used_on_import(file.text)
