@@ -20,6 +20,7 @@ PARTS = (
     command_line.one_match,
     command_line.streaming,
     command_line.checking,
+    command_line.diffing,
     projects.projects,
     extremes.extremes,
     room.room,

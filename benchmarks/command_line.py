@@ -41,7 +41,7 @@ def server_source(count: int) -> str:
 
 def seconds(command: Sequence[str]) -> float:
     start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+    subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
     return time.perf_counter() - start
 
 
@@ -60,6 +60,31 @@ def checking() -> Iterator[Row]:
         theirs = median(json.loads(subprocess.check_output([sys.executable, "-c", timed])) for _ in range(3))
         ours = median(seconds([PLAYGROUND, "check", str(file)]) for _ in range(3))
     yield faster("`check` of 1,000 templates, whole process, against only registering them", ours, theirs, 1)
+
+
+def diffing() -> Iterator[Row]:
+    """Nearly every template differs on each of these libraries, and on the last two some are refused."""
+    with tempfile.TemporaryDirectory() as folder:
+        small, large, edited = (Path(folder, name, "server.py") for name in ("small", "large", "edited"))
+        for file, count in ((small, 100), (large, 1_000), (edited, 100)):
+            file.parent.mkdir()
+            file.write_text(server_source(count).replace("{+path}", "{path}" if file is edited else "{+path}"))
+        works = {
+            "with a fifth of them edited": [str(edited)],
+            "from FastMCP 4": ["--from", "fastmcp4"],
+            "to FastMCP 4": ["--to", "fastmcp4"],
+            "to SDK v1": ["--to", "mcp1"],
+        }
+        commands = [[PLAYGROUND, "check", str(small)], *([PLAYGROUND, "diff", str(small), *w] for w in works.values())]
+        rounds = [[seconds(command) for command in commands] for _ in range(7)]
+        check, *diffs = (median(times) for times in zip(*rounds, strict=True))
+        whole = median(seconds([PLAYGROUND, "diff", str(large), "--to", "mcp1"]) for _ in range(3))
+    for work, ours in zip(works, diffs, strict=True):
+        label, ratio = f"`diff` of 100 templates {work}, against `check`", ours / check
+        yield Row(label, duration(ours), duration(check), f"{ratio:.2f}x the time", "≤ 2x", ratio <= 2)
+    growth = whole / diffs[-1]
+    label = "`diff` of 1,000 templates to SDK v1, against 100"
+    yield Row(label, duration(whole), duration(diffs[-1]), f"{growth:.1f}x the time", "linear", growth < 11)
 
 
 def _stream(count: int) -> tuple[float, int]:

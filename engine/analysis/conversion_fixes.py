@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from engine.analysis.guess import Guess, has_item, is_given, items_of, tried
 from engine.analysis.repairs import as_text, with_parameter
 from engine.analysis.template_edits import splice
-from engine.handlers.handler import Parameter
+from engine.handlers.parameter import Parameter
 from engine.handlers.types import choices
 from engine.model.fix import Fix
 from engine.model.problems import Span

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from engine.handlers.handler import EMPTY, ConversionError, Handler, Kind, Parameter
+from engine.handlers.handler import ConversionError, Handler
+from engine.handlers.parameter import EMPTY, Kind, Parameter
 from engine.handlers.types import alternatives, choices
 from engine.model.problems import Problem
 from engine.routing.resource import Resource

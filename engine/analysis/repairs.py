@@ -11,8 +11,9 @@ from engine.analysis.template_lint import PLACEHOLDER
 from engine.analysis.template_rewrites import TEMPLATE_REWRITES
 from engine.analysis.url_lint import never_matches
 from engine.handlers.derive import default_parameters, derive, rewrite, with_default
-from engine.handlers.handler import EMPTY, Handler, Kind, Parameter
+from engine.handlers.handler import Handler
 from engine.handlers.names import why_impossible
+from engine.handlers.parameter import EMPTY, Kind, Parameter
 from engine.handlers.types import alternatives, choices
 from engine.libraries.library import Library
 from engine.model.problems import Problem

@@ -11,8 +11,9 @@ from engine.export.module import Module, bracketed
 from engine.export.signatures import SignatureWriter
 from engine.handlers.context import is_dependency
 from engine.handlers.enums import enum_sources
-from engine.handlers.handler import Handler, Kind, Opaque, Parameter, parameter_texts
+from engine.handlers.handler import Handler, Opaque, parameter_texts
 from engine.handlers.known import CONTEXT
+from engine.handlers.parameter import Kind, Parameter
 from engine.python_text import literal
 from engine.routing.resource import Resource
 from engine.routing.router import Router

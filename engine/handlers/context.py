@@ -8,8 +8,9 @@ import typing
 from typing import Any
 
 from engine.handlers.annotations import inner_annotation, type_form
-from engine.handlers.handler import Handler, Opaque, Parameter
+from engine.handlers.handler import Handler, Opaque
 from engine.handlers.known import CONTEXT, look_up
+from engine.handlers.parameter import Parameter
 from engine.python_text import subscripts
 from engine.template.syntax import Tree
 

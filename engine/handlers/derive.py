@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from engine.handlers.handler import Handler, Kind, Parameter, signature_text
+from engine.handlers.handler import Handler, signature_text
+from engine.handlers.parameter import Kind, Parameter
 from engine.template.syntax import Tree
 
 

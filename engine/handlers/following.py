@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from engine.handlers.derive import default_parameters, rewrite, with_default
-from engine.handlers.handler import Handler, Parameter
+from engine.handlers.handler import Handler
+from engine.handlers.parameter import Parameter
 from engine.template.syntax import Expression, Tree
 
 Origins = Sequence[str]

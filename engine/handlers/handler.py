@@ -1,19 +1,14 @@
 """A handler's signature, and the conversion of matched values to its arguments."""
 
-import inspect
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from engine.handlers.plain import PlainParameter, Validator, is_plain, plain_validator
-from engine.model.problems import Span
+from engine.handlers.parameter import Kind, Parameter
+from engine.handlers.validators import Validator, is_plain, validator_for
 from engine.wording import clip
-
-EMPTY: Any = inspect.Parameter.empty
-Kind = inspect._ParameterKind
 
 
 class Opaque(NamedTuple):
@@ -23,24 +18,6 @@ class Opaque(NamedTuple):
 
     def __repr__(self) -> str:
         return self.source
-
-
-class Parameter(NamedTuple):
-    name: str
-    kind: Kind = Kind.POSITIONAL_OR_KEYWORD
-    annotation: Any = EMPTY
-    default: Any = EMPTY
-    annotation_text: str = ""
-    default_text: str = ""
-    context: bool = False
-    unknown: str = ""
-    """The part of its annotation or constraints that is not known."""
-    span: Span | None = None
-
-    def __str__(self) -> str:
-        stars = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}.get(self.kind, "")
-        text = stars + self.name + (f": {self.annotation_text}" if self.annotation_text else "")
-        return text + (f"{' = ' if self.annotation_text else '='}{self.default_text}" if self.default_text else "")
 
 
 class ConversionError(ValueError):
@@ -86,12 +63,15 @@ class Handler:
         rest = next((each.name for each in self.parameters if each.kind is Kind.VAR_KEYWORD), None)
         return name if rest is None or (name in self.by_name and name != rest) else f"{rest}['{name}']"
 
+    def taking_only(self, name: str) -> "Handler":
+        return Handler(self.name, (self.by_name[name],), names_beside_aliases=True)
+
     def __str__(self) -> str:
         return signature_text(self.name, self.parameters, is_async=self.is_async)
 
     def schema_error(self) -> str | None:
         """Say why pydantic cannot work with this signature. Plain ones are not put to it, which keeps loading fast."""
-        if all(is_plain(p.annotation, p.default) for p in self.parameters):
+        if all(map(is_plain, self.parameters)):
             return None
         try:
             _ = self._validate
@@ -101,31 +81,7 @@ class Handler:
 
     @cached_property
     def _validate(self) -> Validator:
-        plain = tuple(
-            PlainParameter(p.name, EMPTY if p.context else p.annotation, p.default, repr(p.default))
-            for p in self.parameters
-        )
-        are_ordinary = all(p.kind is Kind.POSITIONAL_OR_KEYWORD for p in self.parameters)
-        if are_ordinary and all(is_plain(p.annotation, p.default) for p in plain):
-            return plain_validator(plain)
-        return self._build_validator()
-
-    def _build_validator(self) -> Validator:
-        """Build the validator that the SDK's `validate_call` builds, around a stand-in that returns its arguments."""
-        from pydantic import ConfigDict, TypeAdapter  # Only commands that convert pay for this import.
-
-        def stand_in(*args: Any, **kwargs: Any) -> dict[str, Any]:
-            return dict(zip(self.positional, args, strict=False)) | kwargs if args else kwargs
-
-        parameters = [
-            inspect.Parameter(p.name, p.kind, default=p.default, annotation=EMPTY if p.context else p.annotation)
-            for p in self.parameters
-        ]
-        stand_in.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        stand_in.__annotations__ = {p.name: p.annotation for p in parameters if p.annotation is not EMPTY}
-        with warnings.catch_warnings(action="ignore"):
-            config = ConfigDict(validate_by_name=True) if self.names_beside_aliases else None
-            return TypeAdapter[Any](stand_in, config=config).validator.validate_python  # type: ignore[arg-type]
+        return validator_for(self.parameters, by_name_too=self.names_beside_aliases)
 
     def convert(self, values: dict[str, Any]) -> dict[str, Any]:
         """Give the arguments that the handler receives, defaults included and the Context left out."""

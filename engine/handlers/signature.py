@@ -14,8 +14,9 @@ from engine import limits
 from engine.handlers.annotations import Unknown, build_annotation, build_value
 from engine.handlers.context import is_context, names_context
 from engine.handlers.enums import Enums, read_enums
-from engine.handlers.handler import EMPTY, Handler, Kind, Opaque, Parameter
+from engine.handlers.handler import Handler, Opaque
 from engine.handlers.known import look_up
+from engine.handlers.parameter import EMPTY, Kind, Parameter
 from engine.model.problems import Span
 from engine.python_text import UnreadablePython, deeper_than, dotted_name, parse_python, unparse
 from engine.wording import clip

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from engine.handlers.handler import ConversionError, Handler, Parameter
+from engine.handlers.handler import ConversionError, Handler
+from engine.handlers.parameter import Parameter
 from engine.template.pattern import Values
 from engine.template.syntax import Tree
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.handlers.context import is_dependency, possible_context
-from engine.handlers.handler import EMPTY, Handler, Kind, Parameter
+from engine.handlers.handler import Handler
+from engine.handlers.parameter import EMPTY, Kind, Parameter
 from engine.handlers.types import may_take_a_list
 from engine.model.problems import Problem
 from engine.template.syntax import Slot, Tree

@@ -24,6 +24,8 @@ class Origin(NamedTuple):
     """The file as a message names it; empty where the server has only one."""
     literal: Place | None = None
     """Where the template is written out, if no other resource is made from that text."""
+    unquoted: frozenset[str] = frozenset()
+    """The names that its handler passes to `unquote`."""
 
 
 class ResourceSpec(NamedTuple):

@@ -10,6 +10,10 @@ from engine.routing.trace import Trace
 
 
 def report(trace: Trace) -> dict[str, Any]:
+    return verdict_report(trace) | {"fixes": [fix.report(trace.router.spec) for fix in fixes_for(trace)]}
+
+
+def verdict_report(trace: Trace) -> dict[str, Any]:
     """Give the verdict's facts; a key that does not apply is left out."""
     certain = not trace.shows_likely_way
     arguments = trace.arguments if certain else None
@@ -32,6 +36,5 @@ def report(trace: Trace) -> dict[str, Any]:
         "client_sends": rewrite.uri if isinstance(rewrite, Trace) else None,
         "changed_in": upgrade and upgrade.library,
         "hazards": [hazard._asdict() for hazard in trace.hazards],
-        "fixes": [fix.report(trace.router.spec) for fix in fixes_for(trace)],
     }
     return {key: value for key, value in facts.items() if value is not None}

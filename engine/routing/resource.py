@@ -8,7 +8,8 @@ from typing import Any
 
 from engine.handlers.derive import default_name, derive
 from engine.handlers.following import carried, follow, places, renames
-from engine.handlers.handler import Handler, Kind, Parameter
+from engine.handlers.handler import Handler
+from engine.handlers.parameter import Kind, Parameter
 from engine.handlers.signature import InvalidSignature, read_signature
 from engine.libraries.conversion import Converter
 from engine.libraries.library import Library

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from engine.handlers.handler import EMPTY, Handler
+from engine.handlers.handler import Handler
+from engine.handlers.parameter import EMPTY
 from engine.python_text import literal
 from engine.template.syntax import Slot, Tree
 

@@ -26,6 +26,7 @@ from engine.source.servers import Interference, Mount, Registration, Server, Ste
 from engine.wording import clip, listed
 
 _SCHEME = re.compile(r"^[^:]+://")
+_UNQUOTED = re.compile(r"unquote\((\w+)\)")
 _PLAIN_PREFIX = re.compile(r"[a-z0-9_-]*")
 
 
@@ -111,7 +112,7 @@ class Declarations:
 
         def final(origin: Origin) -> Origin:
             label = os.path.relpath(origin.file, self._root) if has_several else ""
-            return Origin(origin.file, label, origin.literal if uses[origin.literal] == 1 else None)
+            return origin._replace(label=label, literal=origin.literal if uses[origin.literal] == 1 else None)
 
         return tuple(each._replace(origin=each.origin and final(each.origin)) for each in self._resources)
 
@@ -223,7 +224,8 @@ class Declarations:
             raise _LeftOut(f"The URI depends on {clip(name_of(uri), 80)}, which is only known when the code runs")
         template = within.prefixed(str(uri))
         literal = uri.place if isinstance(uri, Written) and template == uri else None
-        origin = Origin(place.file, "", literal)
+        body = step.signature.function.text if step.signature else ""
+        origin = Origin(place.file, "", literal, frozenset(_UNQUOTED.findall(body)))
         spec = ResourceSpec(template, lowlevel=step.kind in ("parsed", "listed"), line=place.line, origin=origin)
         if keyword := self._hiding_keyword(step.arguments):
             assumptions.append(f"{keyword}= lets it be read")

@@ -4,8 +4,9 @@ import ast
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from engine.handlers.handler import Parameter, signature_text
+from engine.handlers.handler import signature_text
 from engine.handlers.known import KNOWN, look_up
+from engine.handlers.parameter import Parameter
 from engine.handlers.signature import UNDEFINED, arguments_of, source_text
 from engine.python_text import unquoted
 from engine.source.python.expressions import Expressions

@@ -39,6 +39,7 @@ ACTIONS = (
     Action("lessons", "f5", "Lessons", "List the course's exercises", 7, ("playground", "course")),
     Action("library", "f6", "Library", "Choose the library, or the release, that the verdicts are for", 1, _WORK),
     Action("compare", "f7", "Compare", "Show the URIs on every library, side by side, or go back", 8),
+    Action("find", "ctrl+f", "Find URIs that differ", "In Compare, add URIs on which the libraries disagree", 0, _WORK),
     Action("side", "f8", "Side", "Show or hide the resources, parse tree and security switches", 8),
     Action("pin", "f9", "Pin", "Pin the selected URI's outcome as expected, or unpin it; in a lesson, predict it", 2),
     Action("problems", "f10", "Problems", "List every diagnostic and, outside lessons, every fix", 3),

@@ -1,5 +1,6 @@
 """What each action does. The work itself is in the session, the files, the lessons and the live link."""
 
+import asyncio
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import events, work
@@ -8,7 +9,7 @@ from textual.binding import Binding, BindingType
 from engine.analysis import details_of
 from engine.model import Fix, default_fix
 from engine.render import LOOKS, fix_line
-from engine.wording import clip
+from engine.wording import clip, counted
 from playground.app.actions import ACTIONS, Action, Mode, available
 from playground.app.advice import ranked_fixes
 from playground.app.debounce import Debounce
@@ -209,6 +210,23 @@ class MainScreen(Workbench):
             self._ui.tell("Compare would give the answers away.")
         else:
             super().action_compare()
+
+    @work(group="find", exclusive=True)
+    async def action_find(self) -> None:
+        from engine.diff import differing_uris
+
+        session = self.session
+        if not session.comparing:
+            self.action_compare()
+        router = session.router
+        found = await asyncio.to_thread(differing_uris, router, session.comparer.routers, session.position)
+        if session.router is not router:
+            self._ui.tell("The server was changed meanwhile; press Ctrl+F again.")
+        elif new := [uri for uri in found if uri not in session.workspace.uris]:
+            session.add_uris(new)
+            self._ui.tell(f"Added {counted(len(new), 'URI')} on which the libraries disagree. Ctrl+Z undoes it.")
+        else:
+            self._ui.tell("No further URI was found on which the libraries disagree.")
 
     def action_help(self) -> None:
         from playground.app.dialogs.help import HelpDialog

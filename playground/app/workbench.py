@@ -32,7 +32,9 @@ _WIDE, _TALL = 100, 30
 _SIDE, _NARROW_SIDE, _LESSON_SIDE = 36, 34, 46
 _KEPT_FOR_THE_TREE = 5
 _SIDE_HINT = [Row([], []), Row([], [("F8 shows Resources and Security.", "dim")])]
-_NOTHING_TO_COMPARE = [Row([], [("Type a URI above to read it on every library.", "dim")])]
+_NOTHING_TO_COMPARE = [
+    Row([], [("Type a URI above to read it on every library, or press Ctrl+F to find URIs that differ.", "dim")])
+]
 
 
 class Advised(Message):
@@ -56,6 +58,7 @@ class Workbench(Screen[None]):
         self.trace = TracePane(session, self.apply_fix)
         self.differences = RowsView(id="differences", classes="pane")
         self._side = Vertical(self.lesson, self.resources, self.parse_tree, self.security, id="side")
+        self.differences.border_subtitle = "[@click=screen.key('find')]^F Find URIs that differ[/]"
         self.parse_tree.border_title = "Parse tree"
         self.banner.can_focus = False
         self.page: LessonPage | None = None

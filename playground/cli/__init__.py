@@ -14,6 +14,7 @@ _COMMANDS = {
     "open": ("launch", "open_app"),
     "match": ("match", "match"),
     "check": ("check", "check"),
+    "diff": ("diff", "diff"),
     "export": ("export", "export"),
     "connect": ("connect", "connect"),
     "learn": ("launch", "learn"),

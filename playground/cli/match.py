@@ -112,7 +112,7 @@ def _describe(out: Output, trace: Trace, server: str, *, in_full: bool) -> None:
         out.say_rows([*trace_rows(trace), *fix_rows(trace.fixes, trace.router.spec)])
 
 
-def standard_input() -> Iterator[str]:
+def standard_input(*, may_be_empty: bool = False) -> Iterator[str]:
     if sys.stdin.isatty():
         say_aside([("Type URIs, one a line; end with Ctrl+D.", "dim")])
     lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
@@ -125,7 +125,7 @@ def standard_input() -> Iterator[str]:
         if uri := line.strip():
             found = True
             yield uri
-    if not found:
+    if not found and not may_be_empty:
         say_aside([("Standard input held no URI.", "warn")])
 
 

@@ -38,17 +38,19 @@ def _checked_library(context: click.Context, _: click.Parameter, name: str | Non
         raise click.BadParameter(f"{error}.") from None
 
 
-library_option = click.option(
+def named_library_option(flag: str, name: str, advice: str) -> Callable[[Command], Command]:
+    return click.option(flag, name, metavar="LIB", callback=_checked_library, help=advice)
+
+
+library_option = named_library_option(
     "--library",
-    metavar="LIB",
-    callback=_checked_library,
-    help=f"{', '.join(LIBRARIES)}, or a release such as fastmcp==4.0.4. It overrides what SOURCE says.",
+    "library",
+    f"{', '.join(LIBRARIES)}, or a release such as fastmcp==4.0.4. It overrides what SOURCE says.",
 )
 
 
-def source_options(command: Command) -> Command:
+def template_options(command: Command) -> Command:
     for option in (
-        library_option,
         click.option("--server", metavar="NAME", help="In a source with several servers, the variable that holds one."),
         click.option(
             "--allow", type=click.Choice(list(RULES)), multiple=True, help="Switch a rule off for a template."
@@ -58,6 +60,10 @@ def source_options(command: Command) -> Command:
     ):
         command = option(command)
     return command
+
+
+def source_options(command: Command) -> Command:
+    return template_options(library_option(command))
 
 
 def require_text(arguments: Iterable[str]) -> None:

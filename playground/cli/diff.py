@@ -1,0 +1,140 @@
+"""`uri-playground diff`."""
+
+import gc
+import json
+import os
+import select
+import stat
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from engine import Router, ServerSpec
+from engine.diff import Difference, difference_of, paragraphs, records
+from engine.wording import listed
+from playground.cli.match import standard_input
+from playground.cli.output import Output, say_aside
+from playground.cli.source import Options, named_library_option, open_source, template_options
+from playground.workspace.files import FileProblem
+from playground.workspace.sources import Opened
+
+_WAIT_SECONDS = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new", required=False)
+@named_library_option("--from", "from_library", "The library before, in place of the one that OLD names.")
+@named_library_option("--to", "to_library", "The library after, in place of the one that NEW, or else OLD, names.")
+@click.option("--against", metavar="GIT-REF", help="Compare OLD at this revision with OLD as it is now.")
+@click.option("--stdin", "waits", is_flag=True, help="Wait for URIs on standard input, however late they come.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a finding, and then a summary.")
+@template_options
+def diff(
+    old: str,
+    new: str | None,
+    from_library: str | None,
+    to_library: str | None,
+    against: str | None,
+    waits: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Find the URIs that break, change or open when the library or the code changes.
+
+    A workspace's own URIs, and any on standard input, are replayed too. The exit status is 1 if a URI breaks, changes
+    or gets past a security rule, or a resource is refused.
+
+    \b
+      uri-playground diff server.py --to mcp2
+      uri-playground diff old.py new.py
+      uri-playground diff . --against main < uris.txt
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if new and against:
+        raise click.UsageError("--against takes the place of a second SOURCE; give one or the other.")
+    if not (new or against or from_library or to_library):
+        raise click.UsageError("Say what to compare it with: a second SOURCE, --to LIB or --against GIT-REF.")
+    chosen = Options(**options)
+    after = open_source(new or old, chosen._replace(library=to_library))
+    before = _at(against, after, from_library) if against else open_source(old, chosen._replace(library=from_library))
+    differences = {
+        name: difference_of(Router.from_spec(then), Router.from_spec(now))
+        for name, then, now in _servers(before, after, chosen.server)
+    }
+    for uri in _own_uris(before, after, waits=waits):
+        for difference in differences.values():
+            difference.replay([uri])
+    out = Output()
+    for number, (name, difference) in enumerate(differences.items()):
+        if as_json:
+            for record in records(difference):
+                out.write(json.dumps(record | {"server": name} if name else record) + "\n")
+        else:
+            out.write("\n" if number else "")
+            _describe(out, difference, name)
+    out.flush()
+    gc.freeze()
+    sys.exit(1 if any(difference.fails for difference in differences.values()) else 0)
+
+
+def _at(revision: str, now: Opened, library: str | None) -> Opened:
+    from playground.workspace.revisions import opened_at
+
+    if now.path is None:
+        raise click.UsageError("--against goes with a file or a folder.")
+    return opened_at(revision, now, library)
+
+
+def _servers(before: Opened, after: Opened, asked: str | None) -> Iterator[tuple[str, ServerSpec, ServerSpec]]:
+    """Pair the servers by name. A name is given only where there are several."""
+    then, now = (dict(each.servers) or {"": each.workspace.server} for each in (before, after))
+    if not any(server.resources or server.doubts for server in (*then.values(), *now.values())):
+        raise FileProblem(f"{after.path}: no resource was found in it.")
+    if asked and asked not in then and len(then) > 1:
+        raise FileProblem(f"Before, there is no server {asked}; there are {listed(then)}.")
+    if asked or len(then) == len(now) == 1:
+        old, new = then.get(asked or "", before.workspace.server), after.workspace.server
+        yield "", _or_empty(old, new), _or_empty(new, old)
+        return
+    for name in filter(None, {**then, **now}):
+        old, new = then.get(name, ServerSpec()), now.get(name, ServerSpec())
+        yield name, _or_empty(old, new), _or_empty(new, old)
+
+
+def _or_empty(server: ServerSpec, other: ServerSpec) -> ServerSpec:
+    """A server that is not there has no library of its own."""
+    return server if server.resources or server.doubts else ServerSpec(library=other.library)
+
+
+def _own_uris(before: Opened, after: Opened, *, waits: bool) -> Iterator[str]:
+    yield from filter(None, dict.fromkeys([*before.workspace.uris, *after.workspace.uris]))
+    if sys.stdin is not None and (waits or _has_input()):
+        yield from standard_input(may_be_empty=not waits)
+
+
+def _has_input() -> bool:
+    """A CI job's standard input may be a pipe that stays open and silent for ever."""
+    try:
+        mode = os.fstat(sys.stdin.fileno()).st_mode
+    except OSError:  # It is held in memory.
+        return True
+    if stat.S_ISREG(mode) or stat.S_ISCHR(mode) or os.name == "nt":
+        return not sys.stdin.isatty()
+    if select.select([sys.stdin], [], [], _WAIT_SECONDS)[0]:
+        return True
+    say_aside([("Nothing came on standard input, so nothing of it is replayed; --stdin waits for it.", "dim")])
+    return False
+
+
+def _describe(out: Output, difference: Difference, server: str) -> None:
+    before, after = difference.sides.before.library, difference.sides.after.library
+    libraries = f"On {after.title}" if before.name == after.name else f"From {before.title} to {after.title}"
+    out.say([(libraries, "bold"), (f", the server {server}" if server else "", "bold")])
+    for lines in paragraphs(difference):
+        out.write("\n")
+        for line in lines:
+            out.say(line)
