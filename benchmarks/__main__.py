@@ -7,7 +7,7 @@ import sys
 
 import engine
 import playground
-from benchmarks import app, command_line, extremes, libraries, library, projects, room
+from benchmarks import app, command_line, extremes, libraries, library, projects, room, site
 
 PARTS = (
     library.matching,
@@ -24,6 +24,7 @@ PARTS = (
     projects.projects,
     extremes.extremes,
     room.room,
+    site.site,
 )
 
 # An install compiles the baselines, so a checkout is given the same start.

@@ -59,8 +59,12 @@ def _latency(command: Sequence[str], before: str, after: str, prelude: str = "")
     return median(times)
 
 
+def bare_latency() -> float:
+    return _latency(BARE, "length 0.", "length 1.")
+
+
 def typing() -> Iterator[Row]:
-    bare = _latency(BARE, "length 0.", "length 1.")
+    bare = bare_latency()
     for resources, uris, times in ((1, 20, 0.75), (1, 10_000, 1), (1_000, 20, 1)):
         specs = tuple(ResourceSpec(f"shop://kind{n}/{{id}}", f"get_{n}(id: int)") for n in range(resources))
         workspace = Workspace(ServerSpec(specs), tuple(f"shop://kind{n % resources}/{n + 7}" for n in range(uris)))
@@ -73,7 +77,7 @@ def typing() -> Iterator[Row]:
 
 
 def comparing() -> Iterator[Row]:
-    bare = _latency(BARE, "length 0.", "length 1.")
+    bare = bare_latency()
     uris = [f"shop://kind/{value}" for value in ("7", "a%20b", "Zürich", "a,b", "..%2Fetc", *range(15))]
     for field, prelude in (("template", _COMPARE), ("URI", _COMPARE + _DOWN * 2)):
         before, after = "get(id='7')", "to end with" if field == "template" else "get(id='7x')"

@@ -2,6 +2,7 @@
 
 from engine.render.compare import Band, bands, causes, comparison_rows
 from engine.render.json_report import report
+from engine.render.markdown import as_markdown
 from engine.render.template import (
     SEVERITY_LOOKS,
     diagnostic_row,
@@ -25,6 +26,7 @@ __all__ = [
     "Mark",
     "Row",
     "Styled",
+    "as_markdown",
     "bands",
     "causes",
     "client_rows",

@@ -1,6 +1,6 @@
-"""The slower analysis, fixes and shadowing, which runs in a thread once typing pauses."""
+"""The slower analysis, fixes and shadowing, which runs in the background once typing pauses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine import Router, Trace
@@ -42,8 +42,15 @@ def ranked_fixes(question: Question, order: Sequence[Diagnostic] = ()) -> list[F
     return list(unique.values())[:_MOST_FIXES]
 
 
-def advise(question: Question, earlier: Advice | None, wanted: Callable[[], bool]) -> Advice | None:
-    """Work out the advice, reusing the earlier one's order. Gives None as soon as it is no longer wanted."""
-    same_server = earlier is not None and earlier.question.router is question.router
-    order = earlier.order if earlier and same_server else list(check_order(question.router, wanted))
-    return Advice(question, order, ranked_fixes(question, order)) if wanted() else None
+class Wish:
+    """Lets work that runs in a thread be called off."""
+
+    stands = True
+
+
+def advise(
+    question: Question, known_order: Sequence[Diagnostic] | None, wish: Wish
+) -> tuple[Sequence[Diagnostic], Sequence[Fix]]:
+    """Give the order's diagnostics and the fixes. Once the wish is withdrawn, the result is incomplete."""
+    order = list(check_order(question.router, lambda: wish.stands)) if known_order is None else known_order
+    return order, ranked_fixes(question, order) if wish.stands else ()

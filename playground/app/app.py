@@ -13,6 +13,7 @@ from rich.text import Text
 from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import BindingType
+from textual.driver import Driver
 from textual.screen import Screen
 from textual.widgets import Input
 
@@ -21,6 +22,8 @@ from playground.app.keys import EDITING_KEYS, as_meant
 from playground.app.prompts import Prompts
 from playground.app.screen import MainScreen
 from playground.app.start import Start
+from playground.workspace.pasted import classify
+from playground.workspace.sharing import is_shared
 from playground.workspace.state import Settings, state_folder
 
 _SECONDS_TO_END = 3
@@ -31,8 +34,8 @@ class Playground(App[None]):
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = EDITING_KEYS
 
-    def __init__(self, start: Start) -> None:
-        super().__init__()
+    def __init__(self, start: Start, driver: type[Driver] | None = None) -> None:
+        super().__init__(driver)
         self.animation_level = "none"
         self._start = start
         self._settings = Settings(start.state or state_folder())
@@ -81,6 +84,11 @@ class Playground(App[None]):
         """
         if isinstance(event, events.AppBlur):
             return  # A browser starts blurred, and Textual can then lose the focus, and the keys with it, for good.
+        if isinstance(event, events.Paste) and not event.is_forwarded and is_shared(event.text):
+            while self.screen is not self.main:  # A link can arrive from the address bar at any moment.
+                await self.screen.dismiss()
+            self.main.take_paste(classify(event.text))
+            return
         if isinstance(event, events.Key) and not event.is_forwarded:
             event = as_meant(event)
             if await self._run_binding(event):

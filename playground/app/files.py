@@ -125,7 +125,7 @@ class Files(ABC):
             opened = open_pasted(pasted)
             if opened.kind == "source" and not opened.servers:
                 raise FileProblem("The pasted source declares no resource.")
-            return Resumed(self._in_this_folder(opened), unsaved=True)
+            return Resumed(opened if pasted.kind == "share" else self._in_this_folder(opened), unsaved=True)
 
         self._switch(read)
 
@@ -133,7 +133,7 @@ class Files(ABC):
         drafts = self._drafts.others()
         options: list[Option] = [
             *self._own_options(),
-            ([("Paste a workspace or a server's source…", "")], self._paste),
+            ([("Paste a link, a workspace or a server's source…", "")], self._paste),
             ([("The bookshop example", "")], partial(self._start, Opened(BOOKSHOP))),
             ([("An empty playground", "")], self.start_empty),
             *((line, partial(self._resume, draft)) for line, draft in _described(drafts[:RECENT])),
@@ -162,10 +162,12 @@ class Files(ABC):
         if (text := await self._ui.ask_for_paste()) is None:
             return
         pasted = classify(text)
-        if pasted.kind in ("workspace", "source"):
+        if pasted.kind in ("share", "workspace", "source"):
             self.open_pasted(pasted)
         else:
-            self._ui.tell("That is neither a workspace nor a server's source; paste it into its own pane.", "warning")
+            self._ui.tell(
+                "That is no shared link, workspace or server's source; paste it into its own pane.", "warning"
+            )
 
     async def switch_server(self) -> None:
         work = self._session.work
@@ -190,7 +192,9 @@ def _described(drafts: Sequence[Draft]) -> list[tuple[Line, Draft]]:
     described = []
     for draft in drafts:
         with suppress(FileProblem):
-            opened = draft.open().opened
+            opened, is_unsaved, _ = draft.open()
+            if not is_unsaved:  # It is only what another tab has on screen.
+                continue
             server = opened.workspace.server
             name = opened.path.name if opened.path else server.name[:40]
             when = time.strftime("%d %b %H:%M", time.localtime(draft.modified))

@@ -1,6 +1,5 @@
 """What each action does. The work itself is in the session, the files, the lessons and the live link."""
 
-import asyncio
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import events, work
@@ -8,7 +7,7 @@ from textual.binding import Binding, BindingType
 
 from engine.analysis import details_of
 from engine.model import Fix, default_fix
-from engine.render import LOOKS, fix_line
+from engine.render import LOOKS, as_markdown, fix_line
 from engine.wording import clip, counted
 from playground.app.actions import ACTIONS, Action, Mode, available
 from playground.app.advice import ranked_fixes
@@ -23,8 +22,10 @@ from playground.app.ui import Ui
 from playground.app.visitor_files import VisitorFiles
 from playground.app.workbench import Workbench
 from playground.workspace.drafts import Drafts
+from playground.workspace.files import FileProblem
 from playground.workspace.model import BOOKSHOP
 from playground.workspace.pasted import Pasted, classify
+from playground.workspace.sharing import share
 from playground.workspace.sources import Opened
 from playground.workspace.state import Settings
 
@@ -41,16 +42,19 @@ class MainScreen(Workbench):
     ]
 
     def __init__(self, start: Start, settings: Settings, ui: Ui) -> None:
-        super().__init__(Session(start.opened or Opened(BOOKSHOP)))
+        super().__init__(Session(start.opened or Opened(BOOKSHOP)), start.background)
         self._start, self._settings, self._ui = start, settings, ui
         self.files: Files
         if start.handout:
-            self.files = VisitorFiles(self.session, ui, settings, start.handout)
+            self.files = VisitorFiles(self.session, ui, settings, start.handout, start.tab)
         else:
             self.files = LocalFiles(self.session, ui, Drafts(settings.folder))
+        self.header.seat = start.seat
         self.lessons: Lessons | None = None
         self.link: Link | None = None
-        self._keeping = Debounce(self, 0.2, self._keep, latest=1.0)
+        # A tab that is closed or reloaded gets no last word.
+        quiet, latest = (0.04, 0.25) if start.tab else (0.2, 1.0)
+        self._keeping = Debounce(self, quiet, self._keep, latest=latest)
         self._keys_for: Mode | None = None
         self._closed_down = False
 
@@ -85,8 +89,10 @@ class MainScreen(Workbench):
         return available(self.session.mode, visitor=self._start.visitor)
 
     async def action_key(self, name: str) -> None:
-        if any(action.name == name for action in self.actions):
-            await self.run_action(name)
+        """Of the actions that share a key, each mode has one."""
+        key = next(action.key for action in ACTIONS if action.name == name)
+        if meant := next((action for action in self.actions if action.key == key), None):
+            await self.run_action(meant.name)
         else:
             elsewhere = {"course": "in a lesson; F5 leaves the course", "live": "on a live server"}
             self._ui.tell(f"That key does nothing {elsewhere.get(self.session.mode, 'here')}.")
@@ -138,6 +144,8 @@ class MainScreen(Workbench):
         self.take_paste(classify(event.text))
 
     def take_paste(self, pasted: Pasted) -> None:
+        if pasted.kind == "share" and self.session.mode == "course":
+            self._lessons().leave()
         take_paste(pasted, self.session, self.files, self._ui, into_template=self.focused is self.editor.template)
 
     def apply_fix(self, fix: Fix) -> None:
@@ -219,7 +227,7 @@ class MainScreen(Workbench):
         if not session.comparing:
             self.action_compare()
         router = session.router
-        found = await asyncio.to_thread(differing_uris, router, session.comparer.routers, session.position)
+        found = await self.background(differing_uris, router, session.comparer.routers, session.position)
         if session.router is not router:
             self._ui.tell("The server was changed meanwhile; press Ctrl+F again.")
         elif new := [uri for uri in found if uri not in session.workspace.uris]:
@@ -248,18 +256,33 @@ class MainScreen(Workbench):
         seen = self.lessons.exported if self.lessons else lambda _: None
         self.app.push_screen(ExportDialog(self.session, self.files, seen, self._copy))
 
+    def action_share(self) -> None:
+        from playground.app.dialogs.share import ShareDialog
+
+        session = self.session
+        try:
+            link = share(session.workspace, session.opened.texts, session.work.place, self._start.site)
+        except FileProblem as problem:
+            self._ui.tell(str(problem), "error")
+        else:
+            self.app.push_screen(ShareDialog(link, self._copy, self.action_markdown))
+
+    def action_markdown(self) -> None:
+        if trace := self.session.trace():
+            self._copy(as_markdown(trace, self.session.spec))
+        else:
+            self._ui.tell("Select a URI first.")
+
     def _copy(self, text: str) -> None:
         self.app.copy_to_clipboard(text)
         if not self._start.visitor:  # A page knows whether it worked, and says so itself.
-            self._ui.tell(
-                "Sent to the clipboard. If nothing pastes, your terminal does not allow that; save it instead."
-            )
+            self._ui.tell("Sent to the clipboard. If nothing pastes, your terminal does not allow that.")
 
     @work
     async def action_problems(self) -> None:
         from playground.app.dialogs.problems import pick_problem
 
-        await pick_problem(self.session, self._ui, self.apply_fix, lambda: self.is_active)
+        await pick_problem(self.session, self._ui, self.background, self.apply_fix, lambda: self.is_active)
 
     def action_palette(self) -> None:
         self.app.action_command_palette()

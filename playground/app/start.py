@@ -1,8 +1,10 @@
 """What the app is started with."""
 
+import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from playground.app.background import Background
 from playground.workspace.sources import Opened
 
 if TYPE_CHECKING:
@@ -22,6 +24,13 @@ class Start(NamedTuple):
     state: Path | None = None
     library: str | None = None
     """The one that was asked for, in place of the work's own."""
+    site: str = ""
+    """The address at which shared links open."""
+    seat: int = 0
+    """The number by which the host of a room knows this visitor."""
+    tab: str = ""
+    """On the static site, which of a browser's tabs this is."""
+    background: Background = asyncio.to_thread
 
     @property
     def visitor(self) -> bool:

@@ -1,6 +1,5 @@
 """A browser's files. Nothing here can name a file on this machine; saving is downloading."""
 
-from contextlib import suppress
 from functools import partial
 
 from engine import limits
@@ -8,30 +7,34 @@ from engine.model import ImaginedFolder
 from playground.app.files import Files, Option, Writer
 from playground.app.session import Session
 from playground.app.ui import Ui
-from playground.workspace.drafts import Drafts
+from playground.workspace.drafts import Drafts, Resumed
 from playground.workspace.files import FileProblem
 from playground.workspace.sources import Opened
 from playground.workspace.state import Settings
 
 
 class VisitorFiles(Files):
-    """A visitor has one window, which always comes back as it was, edited or not."""
+    """A visitor's window always comes back as it was, edited or not. In a room there is one; on a site, one a tab."""
 
     folder = ImaginedFolder()
 
-    def __init__(self, session: Session, ui: Ui, settings: Settings, handout: Opened) -> None:
-        super().__init__(session, ui, Drafts(settings.folder, own=settings.folder / "screen.json"))
-        self._settings, self._handout = settings, self._in_this_folder(handout)
+    def __init__(self, session: Session, ui: Ui, settings: Settings, handout: Opened, tab: str) -> None:
+        own = settings.folder / (f"drafts/{tab}.json" if tab else "screen.json")
+        super().__init__(session, ui, Drafts(settings.folder, own=own))
+        self._settings, self._handout, self._is_on_a_site = settings, self._in_this_folder(handout), bool(tab)
         self._written: object = None
 
     def begin(self, opened: Opened | None) -> None:
-        opened, unsaved, place = self._handout, False, None
-        with suppress(FileProblem):
-            if draft := self._drafts.own:
-                opened, unsaved, place = draft.open()
-        # The host may have changed the handout since.
-        untouched = not unsaved and self._settings.get("on_handout", False)
-        self._session.load(self._handout if untouched else opened, place, unsaved=unsaved)
+        resumed, draft = Resumed(self._handout, unsaved=False), self._drafts.own
+        try:
+            if draft and not draft.is_unsaved and self._settings.get("on_handout", False):
+                resumed = resumed._replace(place=draft.place)  # The host may have changed the handout since.
+            elif draft:
+                resumed = draft.open()
+        except FileProblem as problem:
+            self._drafts.close()
+            self._ui.tell(f"Your last work cannot be opened, and is set aside. {problem}", "error")
+        self._session.load(resumed.opened, resumed.place, unsaved=resumed.unsaved)
 
     def _write_draft(self) -> None:
         session = self._session
@@ -47,12 +50,13 @@ class VisitorFiles(Files):
     def may_leave(self) -> bool:
         if self._session.dirty and len(self._drafts.others()) >= limits.VISITOR_DRAFTS:
             advice = "Ctrl+S downloads this work, and Ctrl+O can delete older work."
-            self._ui.tell(f"The room keeps {limits.VISITOR_DRAFTS} pieces of unsaved work for you. {advice}", "error")
+            self._ui.tell(f"At most {limits.VISITOR_DRAFTS} pieces of unsaved work are kept for you. {advice}", "error")
             return False
         return super().may_leave()
 
     def _own_options(self) -> list[Option]:
-        return [([("The host's handout", "")], partial(self._start, self._handout))]
+        label = "This site's example" if self._is_on_a_site else "The host's handout"
+        return [([(label, "")], partial(self._start, self._handout))]
 
     async def save(self, *, ask: bool = False) -> None:
         from playground.workspace.saving import to_toml  # pydantic's models are slow to import.

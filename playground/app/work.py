@@ -48,7 +48,7 @@ class Work:
 
     @classmethod
     def begun(cls, opened: Opened, place: Place | None = None, *, unsaved: bool = False) -> "Work":
-        position, row, pane, column = place or Place()
+        position, row, pane, column = place or opened.place or Place()
         now = Moment(opened.workspace, position, row, lineage=opened.lineage)
         return cls(opened, now, unsaved=unsaved, pane=pane, column=column)
 

@@ -1,18 +1,17 @@
 """The main screen's panes, kept in step with the session."""
 
 from collections.abc import Sequence
-from functools import partial
 
-from textual import events
+from textual import events, work
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.message import Message
 from textual.screen import Screen
 
 from engine.model import Diagnostic, Fix
 from engine.render import Row, comparison_rows, diagnostic_row, tree_rows
 from engine.wording import clip
-from playground.app.advice import Advice, Question, advise, own_diagnostics
+from playground.app.advice import Advice, Question, Wish, advise, own_diagnostics
+from playground.app.background import Background
 from playground.app.debounce import Debounce
 from playground.app.panes.bars import Header, KeyBar
 from playground.app.panes.editor import Editor, ResourceField
@@ -37,19 +36,13 @@ _NOTHING_TO_COMPARE = [
 ]
 
 
-class Advised(Message):
-    def __init__(self, advice: Advice) -> None:
-        super().__init__()
-        self.advice = advice
-
-
 class Workbench(Screen[None]):
     AUTO_FOCUS = "#template"
     VERTICAL_BREAKPOINTS = [(0, "short"), (_TALL, "tall")]  # noqa: RUF012  Textual's own is no ClassVar.
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, background: Background) -> None:
         super().__init__()
-        self.session = session
+        self.session, self.background = session, background
         self.header, self.keys = Header(session), KeyBar(id="keys")
         self.banner, self.lesson = RowsView(id="banner"), RowsView(id="lesson", classes="pane")
         self.resources, self.parse_tree = ResourceList(session), RowsView(id="tree", classes="pane")
@@ -69,6 +62,7 @@ class Workbench(Screen[None]):
         self._news = (False, 0)
         self._advice: Advice | None = None
         self._asked: Question | None = None
+        self._wish = Wish()
         self._soon = Debounce(self, _PAUSE, self._start_advice)
 
     def action_root(self) -> object:
@@ -139,7 +133,8 @@ class Workbench(Screen[None]):
         else:
             self.trace.show(advice.fixes if advice and session.offers_fixes else ())
         if question != self._asked:
-            self._asked = question
+            self._wish.stands = False
+            self._asked, self._wish = question, Wish()
             self._soon.poke()
 
     def _show_panes(self, banner_height: int) -> None:
@@ -211,13 +206,14 @@ class Workbench(Screen[None]):
         if self.focused not in (self.editor.template, self.editor.handler):
             self.set_focus(self.uris)
 
-    def _start_advice(self) -> None:
-        self.run_worker(partial(self._advise, self.question), "advice", "advice", thread=True, exclusive=True)
+    @work(group="advice", exclusive=True)
+    async def _start_advice(self) -> None:
+        question, earlier, wish = self.question, self._advice, self._wish
+        known_order = earlier.order if earlier and earlier.question.router is question.router else None
+        order, fixes = await self.background(advise, question, known_order, wish)
+        if wish.stands:
+            self._advice = Advice(question, order, fixes)
+            self.sync()
 
-    def _advise(self, question: Question) -> None:
-        if advice := advise(question, self._advice, lambda: self._asked == question and self.is_running):
-            self.post_message(Advised(advice))
-
-    def on_advised(self, message: Advised) -> None:
-        self._advice = message.advice
-        self.sync()
+    def on_unmount(self) -> None:
+        self._wish.stands = False

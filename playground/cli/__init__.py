@@ -16,9 +16,11 @@ _COMMANDS = {
     "check": ("check", "check"),
     "diff": ("diff", "diff"),
     "export": ("export", "export"),
+    "share": ("share", "share"),
     "connect": ("connect", "connect"),
     "learn": ("launch", "learn"),
     "serve": ("launch", "serve"),
+    "site": ("site", "site"),
 }
 """Each command's module, and its name there."""
 
@@ -72,8 +74,8 @@ class _Commands(click.Group):
 def main() -> None:
     """See what an MCP server does with a resource URI, and why.
 
-    A SOURCE is a project's folder, a server's source (.py, .ts or .js; never run), a workspace (.toml) or a template.
-    Without a command, the app opens.
+    A SOURCE is a project's folder, a server's source (.py, .ts or .js; never run), a workspace (.toml), a template, or
+    a shared link or code. Without a command, the app opens.
 
     \b
       uri-playground

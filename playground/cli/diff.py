@@ -93,7 +93,7 @@ def _servers(before: Opened, after: Opened, asked: str | None) -> Iterator[tuple
     """Pair the servers by name. A name is given only where there are several."""
     then, now = (dict(each.servers) or {"": each.workspace.server} for each in (before, after))
     if not any(server.resources or server.doubts for server in (*then.values(), *now.values())):
-        raise FileProblem(f"{after.path}: no resource was found in it.")
+        raise FileProblem(f"{after.label}: no resource was found in it.")
     if asked and asked not in then and len(then) > 1:
         raise FileProblem(f"Before, there is no server {asked}; there are {listed(then)}.")
     if asked or len(then) == len(now) == 1:

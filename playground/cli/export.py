@@ -59,7 +59,7 @@ def export(source: str, uris: tuple[str, ...], form: str, output: Path | None, f
     except forms.ExportError as error:
         raise FileProblem(str(error)) from None
     for each in unguarded_paths(router):
-        warn(opened.path, each.line, f"{router.spec.resources[each.position or 0].template}: {each.message}")
+        warn(opened.label, each.line, f"{router.spec.resources[each.position or 0].template}: {each.message}")
     if output is None:
         Output().write(code.encode(), flush=True)
         return

@@ -11,6 +11,7 @@ from engine.wording import counted
 from playground.cli.output import Output, is_terminal
 from playground.cli.source import Options, library_option, open_source, require_text, source_options
 from playground.workspace.files import CannotGoOn, FileProblem
+from playground.workspace.sharing import SITE_VARIABLE
 from playground.workspace.sources import Opened, is_path
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def run_app(start: "Start") -> None:
         raise CannotGoOn("The app needs a terminal. In a pipe or a script, use `uri-playground match` or `check`.")
     from playground.app.run import run
 
-    sys.exit(run(start))
+    sys.exit(run(start._replace(site=os.environ.get(SITE_VARIABLE, ""))))
 
 
 @click.command("open")
@@ -91,26 +92,33 @@ def serve(source: str | None, in_course: bool, public_url: str | None, library: 
     \b
       uri-playground serve --learn --host 0.0.0.0
     """
-    from playground.course.pack import is_pack
     from playground.web.gate import normalised_public_url
-    from playground.web.handout import pack_up
     from playground.web.server import serve_forever
     from playground.web.workshop import Settings
-    from playground.workspace.model import BOOKSHOP
 
     try:
         public_url = public_url and normalised_public_url(public_url)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--public-url") from None
-    course = _sound_pack(Path(source)) if source and is_pack(source) else None
-    opened = open_source(source, Options(library=library)) if source and not course else Opened(BOOKSHOP.on(library))
+    handout = handout_of(source, library, in_course=in_course)
     subject = os.path.realpath(source) if source and is_path(source) else source or ""
     out = Output()
     serve_forever(
-        pack_up(opened, course, in_course or course is not None),
+        handout,
         Settings(subject=subject, public_url=public_url, **settings),
         lambda line: out.write(f"{line}\n", flush=True),
     )
+
+
+def handout_of(source: str | None, library: str | None, *, in_course: bool) -> dict[str, Any]:
+    """Give what visitors start from."""
+    from playground.course.pack import is_pack
+    from playground.web.handout import pack_up
+    from playground.workspace.model import BOOKSHOP
+
+    course = _sound_pack(Path(source)) if source and is_pack(source) else None
+    opened = open_source(source, Options(library=library)) if source and not course else Opened(BOOKSHOP.on(library))
+    return pack_up(opened, course, in_course or course is not None)
 
 
 def _sound_pack(path: Path) -> "Course":

@@ -15,7 +15,7 @@ from engine.render import fault_marks, fix_line, paint, plain
 from playground.cli.output import say_aside
 from playground.workspace.files import FileProblem, shown_path
 from playground.workspace.model import Workspace
-from playground.workspace.sources import Opened, is_path, open_file
+from playground.workspace.sources import Opened, is_a_share, is_path, open_file, open_shared
 
 EVERY_LIBRARY = "all"
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -73,9 +73,11 @@ def require_text(arguments: Iterable[str]) -> None:
 
 
 def open_source(source: str, options: Options) -> Opened:
-    if is_path(source):
+    if is_path(source) or is_a_share(source):
         if options.handler is not None or options.exempt or options.allow:
             raise click.UsageError("--handler, --exempt and --allow go with a template; a file has its own.")
+        if is_a_share(source):
+            return open_shared(source, options.library)
         opened = open_file(Path(os.path.expanduser(source)), options.library)
         return opened.choose(options.server) if options.server else opened
     if options.server:
@@ -107,10 +109,10 @@ def usable_router(opened: Opened, server: ServerSpec) -> Router:
     library = router.library
     for position in () if library.doubt else router.table.refused:
         resource = router.resources[position]
-        if opened.path:
+        if opened.kind != "scratch":
             reason = router.refusals(position)[0].message
             warn(
-                file_of(resource.spec) or opened.path,
+                file_of(resource.spec) or opened.label,
                 resource.spec.line,
                 f"{library.subject} would refuse {resource.spec.template[:200]}. {reason}",
             )
@@ -134,6 +136,6 @@ def usable_router(opened: Opened, server: ServerSpec) -> Router:
 def require_resources(opened: Opened) -> None:
     for note in opened.notes:
         if note.code != "assumption":  # Each read that depends on one says so itself.
-            warn(note.file or opened.path, note.line, note.message)
+            warn(note.file or opened.label, note.line, note.message)
     if not (opened.servers or opened.workspace.server.resources or opened.workspace.server.doubts):
-        raise FileProblem(f"{opened.path}: no resource was found in it.")
+        raise FileProblem(f"{opened.label}: no resource was found in it.")

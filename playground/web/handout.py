@@ -1,31 +1,43 @@
 """What each visitor starts from. It holds nothing about the host, such as where its files are."""
 
-import json
-from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from engine.model import ImaginedFolder
-from playground.course.pack import Course
+from playground.app.start import Start
+from playground.workspace.anonymous import with_bare_roots, without_folders
+from playground.workspace.model import BOOKSHOP
 from playground.workspace.snapshot import from_snapshot, to_snapshot
 from playground.workspace.sources import Opened
 
+if TYPE_CHECKING:
+    from playground.course.pack import Course
 
-def pack_up(opened: Opened, course: Course | None, in_course: bool) -> dict[str, Any]:
+
+def _anonymous(opened: Opened) -> dict[str, Any]:
     snapshot = to_snapshot(opened)
     snapshot.update(folder=None, path=None, text="", link=None, lineage=None)
-    for server in (snapshot["workspace"], *snapshot["servers"].values()):
-        for resource in server["resources"]:
-            if "root" in resource:
-                resource["root"] = PurePath(resource["root"]).name
-    text = json.dumps(snapshot)
-    # A source's __file__ can end up in a template, a default or a note.
-    sources = [file for file in opened.files if str(file) in opened.texts]
-    for folder in sorted({str(file.parent) for file in sources if file.parent.name}, key=len, reverse=True):
-        text = text.replace(json.dumps(folder)[1:-1], ImaginedFolder().path)
-    pack = course and course.model_dump(mode="json", exclude_unset=True)
-    return {"work": json.loads(text), "course": pack, "in_course": in_course}
+    snapshot["workspace"] = with_bare_roots(snapshot["workspace"])
+    snapshot["servers"] = {name: with_bare_roots(server) for name, server in snapshot["servers"].items()}
+    return without_folders(snapshot, opened.texts)
 
 
-def unpack(handout: dict[str, Any]) -> tuple[Opened, Course | None, bool]:
-    course = handout["course"] and Course.model_validate(handout["course"])
-    return from_snapshot("the handout", handout["work"]), course, handout["in_course"]
+def pack_up(opened: Opened, course: "Course | None", in_course: bool) -> dict[str, Any]:
+    """The bookshop is left out: reading any other work takes the slow import of pydantic."""
+    work = None if opened.workspace is BOOKSHOP else _anonymous(opened)
+    return {
+        "work": work,
+        "course": course and course.model_dump(mode="json", exclude_unset=True),
+        "in_course": in_course,
+    }
+
+
+def course_of(handout: dict[str, Any]) -> "Course | None":
+    if handout["course"] is None:
+        return None
+    from playground.course.pack import Course
+
+    return Course.model_validate(handout["course"])
+
+
+def unpack(handout: dict[str, Any]) -> Start:
+    opened = from_snapshot("the handout", handout["work"]) if handout["work"] else Opened(BOOKSHOP)
+    return Start(handout=opened, course=course_of(handout), in_course=handout["in_course"])

@@ -38,6 +38,11 @@ class Room:
         folders = sorted((each for each in self.folder.iterdir() if each.is_dir()), key=lambda f: f.stat().st_mtime)
         self.visitors = dict.fromkeys(each.name for each in folders)
         """Everyone who has a folder, the longest absent first."""
+        self._seats: dict[str, int] = {}
+
+    def seat_of(self, visitor: str) -> int:
+        """A visitor's id is a secret, so the host knows each by the order of arrival."""
+        return self._seats.setdefault(visitor, len(self._seats) + 1)
 
     def admit(self, visitor: str, present: Container[str]) -> Path:
         """Give a visitor's folder. Past the limit, that of the longest absent makes room."""

@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,14 +25,16 @@ def _clamped(width: int, height: int) -> tuple[int, int]:
 class Visit(AppService):
     """textual-serve's service, without its shell and its environment."""
 
-    def __init__(self, socket: web.WebSocketResponse, downloads: DownloadManager, handout: Path, folder: Path) -> None:
+    def __init__(
+        self, socket: web.WebSocketResponse, downloads: DownloadManager, folder: Path, arguments: Sequence[str]
+    ) -> None:
         super().__init__(
             "", write_bytes=socket.send_bytes, write_str=socket.send_str, close=self._close, download_manager=downloads
         )
         self.socket = socket
         self.last_input = time.monotonic()
         self.ended = asyncio.Event()
-        self._handout, self._folder = handout, folder
+        self._folder, self._arguments = folder, arguments
 
     async def _close(self) -> None:
         await self.socket.close()
@@ -46,7 +49,7 @@ class Visit(AppService):
             "ROWS": str(height),
             "HOME": str(self._folder),
         }
-        command = (sys.executable, "-P", "-B", "-X", "utf8", "-m", "playground.web.visitor", str(self._handout))
+        command = (sys.executable, "-P", "-B", "-X", "utf8", "-m", "playground.web.visitor", *self._arguments)
         pipe = asyncio.subprocess.PIPE
         self._process = await asyncio.create_subprocess_exec(
             *command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, cwd=self._folder, start_new_session=True

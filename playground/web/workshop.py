@@ -6,7 +6,6 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 import aiohttp_jinja2
@@ -15,23 +14,19 @@ from aiohttp import web
 from textual_serve.server import Server, to_int
 
 from engine import limits
-from playground.app.actions import ACTIONS
 from playground.web.gate import Gate
+from playground.web.page import PAGES, page
 from playground.web.room import Room
 from playground.web.visit import Visit
 
 # Close codes, which the page turns into sentences.
 IDLE, TAKEN_OVER, FULL = 4001, 4002, 4003
-_PAGES = Path(__file__).with_name("pages")
 _VISITOR_COOKIE = "uri-playground"
 _VISITOR_ID = re.compile(r"[0-9a-f]{32}")
 _COOKIE_SECONDS = 30 * 24 * 3600
 _LARGEST_MESSAGE = 8 * limits.SOURCE_BYTES
 """The page refuses a paste past the limit of a source, and JSON may take six bytes for one."""
 _HEADERS = {"X-Frame-Options": "DENY", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
-_CONTROL_LETTERS = "".join(
-    action.key[-1] for action in ACTIONS if action.key.startswith("ctrl+") and action.name != "quit"
-)
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -61,7 +56,7 @@ def _visitor(request: web.Request) -> str | None:
 
 class Workshop(Server):
     def __init__(self, settings: Settings, room: Room) -> None:
-        super().__init__("", settings.host, settings.port, templates_path=_PAGES)
+        super().__init__("", settings.host, settings.port, templates_path=PAGES)
         self.gate = Gate(settings.host, settings.public_url, room.token)
         self._settings, self._room = settings, room
         self._visits: dict[str, Visit] = {}
@@ -69,12 +64,12 @@ class Workshop(Server):
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._admit])
-        aiohttp_jinja2.setup(app, loader=jinja2.FileSystemLoader(_PAGES))
+        aiohttp_jinja2.setup(app, loader=jinja2.FileSystemLoader(PAGES))
         app.router.add_get("/", self._page)
         app.router.add_get("/ws", self._socket)
         app.router.add_get("/download/{key}", self._download)
         app.router.add_static("/static", self.statics_path)
-        app.router.add_static("/scripts", _PAGES / "scripts")
+        app.router.add_static("/scripts", PAGES / "scripts")
         app.on_shutdown.append(self.on_shutdown)
         return app
 
@@ -102,14 +97,7 @@ class Workshop(Server):
         visitor = _visitor(request)
         if self._is_full_for(visitor):
             return _notice(request, 503, "Sorry, the room is full. This page will let you in when a seat is free.")
-        size = to_int(request.query.get("fontsize", ""), 0)
-        facts = {
-            "font_size": min(max(size, 8), 40) if size else "",
-            "paste_limit": limits.SOURCE_BYTES,
-            "control_letters": _CONTROL_LETTERS,
-            "new_room": self._is_from_another_room(request),
-        }
-        response = aiohttp_jinja2.render_template("app.html", request, facts)
+        response = web.Response(text=page(new_room=self._is_from_another_room(request)), content_type="text/html")
         secure = (self._settings.public_url or "").startswith("https:")
         cookies = {_VISITOR_COOKIE: visitor or secrets.token_hex(16), self._token_cookie: self.gate.token or "open"}
         for name, value in cookies.items():
@@ -124,7 +112,10 @@ class Workshop(Server):
         if self._is_full_for(visitor):
             await connection.close(code=FULL)
             return connection
-        visit = Visit(connection, self.download_manager, self._room.handout, self._room.admit(visitor, self._visits))
+        folder = self._room.admit(visitor, self._visits)
+        site = f"{self._settings.public_url or request.headers['Origin']}/"
+        arguments = str(self._room.handout), site, str(self._room.seat_of(visitor))
+        visit = Visit(connection, self.download_manager, folder, arguments)
         earlier, self._visits[visitor] = self._visits.get(visitor), visit
         watch = asyncio.create_task(self._close_when_idle(visit))
         try:

@@ -35,6 +35,14 @@ class Draft(NamedTuple):
         place = Place.from_data(data["place"]) if "place" in data else None
         return Resumed(from_snapshot(str(self.file), data), bool(data.get("unsaved", True)), place)
 
+    @property
+    def is_unsaved(self) -> bool:
+        return bool(read_state(self.file).get("unsaved", True))
+
+    @property
+    def place(self) -> Place:
+        return Place.from_data(read_state(self.file).get("place"))
+
     def delete(self) -> None:
         with suppress(OSError):
             self.file.unlink()

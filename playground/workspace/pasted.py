@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 from engine import UriTemplate
 from engine.handlers import signature_in
+from playground.workspace.sharing import is_shared
 
-Kind = Literal["line", "workspace", "handler", "source", "template", "uris"]
+Kind = Literal["line", "share", "workspace", "handler", "source", "template", "uris"]
 """A `line` goes in at the cursor. A `template` is followed by URIs."""
 
 _WORKSPACE = re.compile(r"(?m)^(?:\[\[ *(?:resources|uris) *\]\]|format *= *\d)")
@@ -32,6 +33,8 @@ class Pasted(NamedTuple):
 
 def classify(text: str) -> Pasted:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    if is_shared(text):
+        return Pasted("share", text)
     first, *others = [line for line in text.split("\n") if line.strip()] or [text.replace("\n", "")]
     if not others:
         return Pasted("line", first)

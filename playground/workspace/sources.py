@@ -1,4 +1,4 @@
-"""Opening a SOURCE: a workspace file, a server's source, a project's folder, or pasted text."""
+"""Opening a SOURCE: a workspace file, a server's source, a project's folder, a shared case, or pasted text."""
 
 import os
 import re
@@ -12,8 +12,9 @@ from engine.model import Diagnostic, DiskFolder, ImaginedFolder
 from engine.wording import listed
 from playground.workspace.files import FileProblem, check_size, read_bytes, read_text
 from playground.workspace.lineage import Lineage, with_equals_paired
-from playground.workspace.model import Link, Workspace
+from playground.workspace.model import Link, Place, Workspace
 from playground.workspace.pasted import Pasted
+from playground.workspace.sharing import is_shared, read_shared
 
 if TYPE_CHECKING:
     from engine.source import Reading
@@ -41,9 +42,16 @@ class Opened(NamedTuple):
     """The source files as they were read."""
     lineage: Lineage | None = None
     """How the workspace's entries stem from those of `text`."""
+    place: Place | None = None
+    """What a shared case has selected."""
+
+    @property
+    def label(self) -> str:
+        """How a message names it."""
+        return str(self.path or "The shared case")
 
     @classmethod
-    def from_file(cls, workspace: Workspace, path: Path | None, text: str, lineage: Lineage) -> "Opened":
+    def from_file(cls, workspace: Workspace, path: Path | None, text: str, lineage: Lineage | None) -> "Opened":
         """Describe a workspace that was read from this text, or saved as it."""
         notes = [
             Diagnostic("assumption", f"In the source that this was saved from, {doubt.message}.")
@@ -57,7 +65,7 @@ class Opened(NamedTuple):
         lineage = self.lineage and self.lineage._replace(
             uris=with_equals_paired([None] * len(workspace.uris), self.workspace.uris, workspace.uris)
         )
-        return self._replace(workspace=workspace, lineage=lineage)
+        return self._replace(workspace=workspace, lineage=lineage, place=None if uris else self.place)
 
     def choose(self, name: str) -> "Opened":
         servers = dict(self.servers)
@@ -86,8 +94,19 @@ def is_file(source: str) -> bool:
     return "{" not in source and "://" not in source and source.lower().endswith(_SUFFIXES)
 
 
+def is_a_share(source: str) -> bool:
+    return is_shared(source) and not is_file(source) and not os.path.lexists(source)
+
+
+def open_shared(text: str, library: str | None = None) -> Opened:
+    workspace, place = read_shared(text)
+    return Opened.from_file(workspace.on(library), None, "", None)._replace(place=place)
+
+
 def is_path(source: str) -> bool:
     """Tell a SOURCE that names a file or a folder from a template, which has a brace or a scheme."""
+    if is_a_share(source):
+        return False
     has_a_drive = re.match(r"[A-Za-z]:[\\/](?!/)", source) is not None
     is_a_template = "{" in source or (":" in source and not has_a_drive)
     return not is_a_template or is_file(source) or ("://" not in source and os.path.exists(source))
@@ -126,6 +145,8 @@ def _linked(opened: Opened, path: Path, link: Link, library: str | None) -> Open
 
 def open_pasted(pasted: Pasted) -> Opened:
     """Open a pasted workspace or source. No file is looked at, and roots are imagined."""
+    if pasted.kind == "share":
+        return open_shared(pasted.text)
     check_size("The pasted text", len(pasted.text), limits.SOURCE_BYTES)
     if pasted.kind == "source":
         return from_reading(_read("The pasted source", pasted.text, None, None), None, None)

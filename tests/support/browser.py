@@ -11,6 +11,8 @@ import pyte
 import pytest
 from playwright.sync_api import sync_playwright
 
+from benchmarks.site import LISTEN
+
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 needs_chromium = pytest.mark.skipif(
     not CHROMIUM and not os.environ.get("REQUIRE_CHROMIUM"), reason="Chromium is not on PATH"
@@ -59,7 +61,7 @@ class Tab:
             if condition():
                 return
             self.page.wait_for_timeout(50)
-        raise AssertionError(self.screen)
+        raise AssertionError(self.screen.rstrip())
 
     def sees(self, text):
         self.until(lambda: text in self.screen)
@@ -80,6 +82,32 @@ class Tab:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+
+
+class SiteTab(Tab):
+    """A tab on the static site. Tabs with one `context` share a browser's profile."""
+
+    def __init__(self, context):
+        self.page = context.new_page()
+        self.page.add_init_script(LISTEN)
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self._visit = None
+
+    def reload(self):
+        self.page.reload(wait_until="commit")
+
+    @property
+    def screen(self):
+        visit, size, written = self.page.evaluate("[performance.timeOrigin, window.size, written.splice(0)]")
+        if size is None:
+            return ""
+        if visit != self._visit:
+            self._visit, self.size = visit, (size["width"], size["height"])
+            self._screen = pyte.Screen(*self.size)
+            self._stream = pyte.Stream(self._screen)
+        self._stream.feed("".join(text for _, text in written))
+        return "\n".join(self._screen.display)
 
 
 class Relay:

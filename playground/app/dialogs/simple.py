@@ -104,7 +104,7 @@ class ReviewDialog(Dialog[bool]):
 
 class PasteDialog(Dialog[str]):
     def compose(self) -> ComposeResult:
-        advice = "Paste a workspace or a server's source now, with your terminal's or browser's paste. It is never run."
+        advice = "Paste a link, a workspace or a server's source now, as you would paste any text. It is never run."
         yield self.frame("Paste", "", Static(advice))
 
     def on_paste(self, event: events.Paste) -> None:

@@ -32,6 +32,7 @@ class Header(Bar):
     def __init__(self, session: Session) -> None:
         super().__init__(id="header")
         self._session = session
+        self.seat = 0
         self._totals: Counter[str] | None = None
         self._counted: object = None
 
@@ -65,6 +66,8 @@ class Header(Bar):
             notes.append("edited")
         elif session.server.resources is BOOKSHOP.server.resources:
             notes.append("an example; ^E starts empty")
+        if self.seat and session.mode == "course":
+            notes.append(f"seat {self.seat}")
         left = [(clip(session.server.name, 60), "bold"), ("".join(f" · {note}" for note in notes if note), "dim")]
         chip = [(self._chip, "on-warn bold" if session.router.library.doubt else "on-var0 bold"), (" ", "")]
         if width_of(chip + left + right) > width:

@@ -35,11 +35,13 @@ async function reloadOnceReachable() {
   reconnecting = false;
 }
 
-function heard() {
+function heard(onReady) {
+  const isFirst = state === "starting";
   askedAt = null;
-  if (state === "starting" && terminal.dataset.newRoom) showNotice(NEW_ROOM, { onContinue: hideNotice });
+  if (isFirst && terminal.dataset.newRoom) showNotice(NEW_ROOM, { onContinue: hideNotice });
   else if (state !== "alive") hideNotice();
   state = "alive";
+  if (isFirst) onReady();
 }
 
 // A network can go dead without closing anything; only a ping that stays unanswered shows it.
@@ -63,7 +65,7 @@ function closed({ code }) {
   if (code === HOST_STOPPED || code === 1006) reloadOnceReachable();
 }
 
-export function watchConnection() {
+export function connect(onReady) {
   terminal.dataset.sessionWebsocketUrl = new URL("ws", location.href).href.replace(/^http/, "ws");
   // textual.js keeps its socket to itself, so it is caught as it is made.
   window.WebSocket = class extends WebSocket {
@@ -71,7 +73,7 @@ export function watchConnection() {
       super(url);
       socket = this;
       this.addEventListener("message", (event) => {
-        if (typeof event.data !== "string" || state !== "starting") heard();
+        if (typeof event.data !== "string" || state !== "starting") heard(onReady);
         if (typeof event.data === "string" && event.data.startsWith('["pong"')) event.stopImmediatePropagation();
       });
       this.addEventListener("close", closed);

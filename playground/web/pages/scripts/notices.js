@@ -1,9 +1,8 @@
 // What the page says over the terminal.
 
 export const terminal = document.getElementById("terminal");
-const [notice, message, copy, button, toast] = ["notice", "message", "copy", "continue", "toast"].map((id) =>
-  document.getElementById(id),
-);
+const IDS = ["notice", "message", "progress", "copy", "continue", "toast", "warning"];
+const [notice, message, progress, copy, button, toast, warning] = IDS.map((id) => document.getElementById(id));
 let toastTimer;
 
 export function takeKeys() {
@@ -11,8 +10,10 @@ export function takeKeys() {
 }
 
 // Cover the terminal, which then takes no keys. With `onContinue` there is a button, and it has the focus.
-export function showNotice(text, { onContinue, toCopy } = {}) {
+export function showNotice(text, { onContinue, toCopy, share } = {}) {
   message.textContent = text;
+  progress.hidden = share === undefined;
+  progress.value = share ?? 0;
   notice.hidden = false;
   terminal.inert = true;
   button.hidden = !onContinue;
@@ -36,4 +37,14 @@ export function showToast(text, seconds = 3) {
   toastTimer = setTimeout(() => (toast.hidden = true), seconds * 1000);
 }
 
+// A warning stays until it is clicked, or is taken back with "".
+export function showWarning(text) {
+  warning.textContent = text;
+  warning.hidden = !text;
+}
+
+warning.addEventListener("click", () => {
+  showWarning("");
+  takeKeys();
+});
 notice.addEventListener("keydown", (event) => event.key === "Escape" && !button.hidden && button.click());
