@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -50,6 +50,10 @@ _STOCK = {
 class _Quiet(SimpleHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         """Requests are not logged."""
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # The page has been closed.
+            super().handle()
 
 
 @contextmanager

@@ -82,9 +82,13 @@ def _from_data(exercise: Exercise, data: dict[str, Any]) -> Record:
     return record
 
 
+def progress_folder(state: Path, course: Course) -> Path:
+    return state / "courses" / _digest(course.title)
+
+
 class Progress:
     def __init__(self, state: Path, course: Course) -> None:
-        self._folder = state / "courses" / _digest(course.title)
+        self._folder = progress_folder(state, course)
         self.solved = {each.id for each in course.exercises if read_state_or_nothing(self._file(each)).get("solved")}
         self._noted = read_state_or_nothing(self._folder / "_current.json")
         self.current = next((e for e in course.exercises if e.id == self._noted.get("id")), course.exercises[0])

@@ -1,5 +1,6 @@
 """The app on Pyodide. `worker.js` starts it."""
 
+import os
 from pathlib import Path
 
 from playground.app.run import made, prepare
@@ -12,6 +13,7 @@ HANDOUT = "handout.json"
 
 
 async def run_app(page: Page, state: str, site: str, tab: str) -> None:
+    os.environ["TEXTUAL_COLOR_SYSTEM"] = "truecolor"
     prepare()
     from playground.site.driver import driver_for  # It imports Textual.
 

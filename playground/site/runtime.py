@@ -21,10 +21,11 @@ PACKAGES = (
     *("textual==8.2.8", "typing-inspection==0.4.5", "typing_extensions==4.16.0"),
 )
 _FOR_PYODIDE = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14", "--only-binary", ":all:")
-_LEXERS = {"__init__", "_mapping", "special", "python", "javascript"}
-_UNUSED = ("pydantic/v1",)
-_LAYOUT = 1
-"""Raise it when what is made from the same downloads changes."""
+_LEXERS = ("__init__", "_mapping", "special", "python", "javascript")
+_UNUSED = (
+    *("packages/pydantic/v1", "stdlib/_pyrepl", "stdlib/multiprocessing", "stdlib/sqlite3", "stdlib/unittest"),
+    *("stdlib/wsgiref", "stdlib/xmlrpc", "stdlib/doctest.py", "stdlib/mailbox.py", "stdlib/pdb.py", "stdlib/pydoc.py"),
+)
 
 
 class Runtime(NamedTuple):
@@ -66,8 +67,14 @@ def _fetch_packages(runtime: Runtime) -> None:
         with zipfile.ZipFile(wheel) as archive:
             archive.extractall(runtime.packages)
     shutil.rmtree(wheels)
-    for name in _UNUSED:
-        shutil.rmtree(runtime.packages / name, ignore_errors=True)
+
+
+def _leave_out_what_is_unused(runtime: Runtime) -> None:
+    for path in map(runtime.folder.joinpath, _UNUSED):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
     for lexer in (runtime.packages / "pygments" / "lexers").glob("*.py"):
         if lexer.stem not in _LEXERS:
             lexer.unlink()
@@ -75,7 +82,9 @@ def _fetch_packages(runtime: Runtime) -> None:
 
 def cached_runtime(say: Callable[[str], None]) -> Runtime:
     cache = Path(os.environ.get("URI_PLAYGROUND_CACHE") or user_cache_path("uri-playground")).absolute()
-    kept = Runtime(cache / f"site-{hashlib.sha256(repr((PYODIDE, PACKAGES, _LAYOUT)).encode()).hexdigest()[:12]}")
+    kept = Runtime(
+        cache / f"site-{hashlib.sha256(repr((PYODIDE, PACKAGES, _UNUSED, _LEXERS)).encode()).hexdigest()[:12]}"
+    )
     if kept.folder.is_dir():
         return kept
     say(f"Fetching Pyodide {PYODIDE} and the app's packages, once, into {cache}")
@@ -84,6 +93,7 @@ def cached_runtime(say: Callable[[str], None]) -> Runtime:
         (new := Runtime(Path(temporary, "runtime"))).folder.mkdir()
         _fetch_pyodide(new)
         _fetch_packages(new)
+        _leave_out_what_is_unused(new)
         for folder in (new.standard_library, new.packages):
             new.compile(folder)
         if not kept.folder.is_dir():  # Another build may have been faster.

@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -10,7 +11,11 @@ from typing import Any
 from aiohttp import web
 
 from engine.wording import counted
+from playground.course.pack import load_pack
+from playground.web.handout import course_of
 from playground.web.room import Room, earlier_ports
+from playground.web.room_view import show_room
+from playground.web.watching import Watch
 from playground.web.workshop import Settings, Workshop
 from playground.workspace.files import CannotGoOn
 
@@ -42,6 +47,11 @@ def _join_link(settings: Settings, token: str | None) -> str:
     return f"{base}/?token={token}" if token else f"{base}/"
 
 
+async def _show_the_room(handout: dict[str, Any], room: Room, workshop: Workshop, link: str) -> None:
+    if handout["in_course"] and sys.stdout.isatty():
+        await show_room(Watch(room, course_of(handout) or load_pack(None)), room, link, workshop.present)
+
+
 async def _serve(handout: dict[str, Any], settings: Settings, say: Callable[[str], None]) -> None:
     settings = settings._replace(port=await _free_port(settings))
     room = Room(settings.subject, settings.port, handout, fresh=settings.fresh)
@@ -57,13 +67,15 @@ async def _serve(handout: dict[str, Any], settings: Settings, say: Callable[[str
             await web.TCPSite(runner, settings.host, settings.port).start()
         except OSError as error:
             raise _cannot_listen(settings, error) from None
-        say(f"Join at {_join_link(settings, workshop.gate.token)}")
+        say(f"Join at {(link := _join_link(settings, workshop.gate.token))}")
         if settings.host in ("0.0.0.0", "::") and not settings.public_url:
             say("If visitors cannot resolve that name, put this machine's IP address in its place.")
         if room.visitors:
             say(f"The room is back, with the work of {counted(len(room.visitors), 'visitor')}; --fresh starts anew.")
         say(f"Up to {settings.max_visitors} visitors. Ctrl+C stops the server; their work stays in {room.folder}")
+        view = asyncio.create_task(_show_the_room(handout, room, workshop, link))
         await stop.wait()
+        view.cancel()
     finally:
         await runner.cleanup()
 

@@ -73,6 +73,9 @@ class Workshop(Server):
         app.on_shutdown.append(self.on_shutdown)
         return app
 
+    def present(self) -> set[str]:
+        return set(self._visits)
+
     def _is_from_another_room(self, request: web.Request) -> bool:
         visitor = _visitor(request)
         return bool(visitor) and visitor not in self._room.visitors and self._token_cookie not in request.cookies

@@ -208,7 +208,7 @@ def test_a_root_on_another_drive_is_saved_in_full(folder, monkeypatch):
 
 
 def visiting(folder):
-    return running(handout=unpack(pack_up(open_file(folder / "server.py"), None, False))[0])
+    return running(handout=unpack(pack_up(open_file(folder / "server.py"), None, False)).handout)
 
 
 async def test_a_visitor_comes_back_to_the_same_server_place_and_cursor(folder):
@@ -251,7 +251,7 @@ async def test_a_visitors_drafts_are_never_deleted_unasked(folder, monkeypatch):
         for number in range(15):
             await user.type(f"/{number}")
             await user.press("ctrl+e")
-        await user.is_told("The room keeps 14")
+        await user.is_told("At most 14 pieces")
         assert (user.pane("#template"), len(Drafts(state_folder()).others())) == ("/14", 14)
         await user.press("ctrl+o")
         await user.click_on("Older unsaved work (2)")

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.browser import ROOM, Relay, Tab, chromium, needs_chromium
+from tests.support.browser import ROOM, Relay, Tab, chromium, clipboard_of, needs_chromium
 from tests.support.served import serving
 
 pytestmark = needs_chromium
@@ -45,17 +45,6 @@ def test_a_learner(tab):
         assert download.value.suggested_filename == "resources.py"
         assert '@mcp.resource("books://{isbn}")' in download.value.path().read_text()
         assert all(url.startswith(served.origin) for url in tab.requests), tab.requests
-
-
-def clipboard_of(tab):
-    """Read the clipboard as a user would: by pasting into a plain page."""
-    other = tab.page.context.new_page()
-    other.set_content("<textarea autofocus></textarea>")
-    other.click("textarea")
-    other.keyboard.press("Control+v")
-    text = other.input_value("textarea")
-    other.close()
-    return text
 
 
 def test_clicks_copy_and_paste_on_plain_http(tab):

@@ -111,7 +111,7 @@ async def test_each_row_of_open(folder):
     async with running(scratch("x://{a}")) as user:
         await user.type("/draft")
         await user.press("ctrl+e")
-        shows = ["never run", "Nearby", "browser's paste", "Bookshop", "Type a template", "Delete which?"]
+        shows = ["never run", "Nearby", "as you would paste", "Bookshop", "Type a template", "Delete which?"]
         for index, text in [*zip((0, 1, 2, 3, 4, 6), shows, strict=True), (5, "x://{a}/draft")]:
             dialog = await opened(user, "Open", "ctrl+o")
             assert dialog.query_one(OptionList).option_count == 7

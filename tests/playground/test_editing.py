@@ -96,7 +96,7 @@ async def test_a_source_opens_wherever_it_is_pasted(pane):
     async with running(scratch("x://{a}")) as user:
         if pane == "the dialog":
             await user.press("ctrl+o")
-            await user.click_on("Paste a workspace")
+            await user.click_on("Paste a link")
             await user.sees("browser's paste")
         else:
             await user.click(pane)

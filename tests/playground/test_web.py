@@ -230,4 +230,4 @@ def test_a_handout_has_a_sources_doubts_and_not_its_place(tmp_path):
     (file := tmp_path / "server.py").write_text(text + '@mcp.resource("g://" + __file__)\ndef g(): ...')
     handout = pack_up(open_file(file), None, False)
     assert str(tmp_path) not in json.dumps(handout)
-    assert Router.from_spec(unpack(handout)[0].workspace.server).explain("f://x").outcome == "unknown"
+    assert Router.from_spec(unpack(handout).handout.workspace.server).explain("f://x").outcome == "unknown"

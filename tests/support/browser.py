@@ -110,6 +110,17 @@ class SiteTab(Tab):
         return "\n".join(self._screen.display)
 
 
+def clipboard_of(tab):
+    """Read the clipboard as a user would: by pasting into a plain page."""
+    other = tab.page.context.new_page()
+    other.set_content("<textarea autofocus></textarea>")
+    other.click("textarea")
+    other.keyboard.press("Control+v")
+    text = other.input_value("textarea")
+    other.close()
+    return text
+
+
 class Relay:
     """Passes bytes on to a port of this machine for as long as `flowing` is set, and else holds them."""
 
