@@ -129,7 +129,7 @@ def test_a_huge_paste_a_dead_network_a_restart_and_a_new_room(tab):
         tab.press("2")
         tab.sees("x://{a}12")
 
-        tab.page.goto(served.link)
+        tab.go_to(served.link)
         tab.sees("x://{a}12")
         served.stop()
         tab.is_told("The host has stopped the server")
@@ -150,8 +150,9 @@ def test_a_tablet_has_every_pane_and_the_light_theme_fills_the_page(browser):
         tab.sees("Parse tree")
         tab.press("Control+p")
         tab.sees("Search for commands")
-        tab.page.keyboard.type("theme")
-        tab.until(lambda: "Theme: light or dark" in tab.screen and "Make a URI" not in tab.screen)
+        tab.page.keyboard.type("theme: light")
+        tab.until(lambda: "theme: light" in tab.screen and "Make a URI" not in tab.screen)
+        tab.page.wait_for_timeout(600)  # The palette gathers its hits in batches.
         tab.click_on("Theme: light or dark")
         corner = """() => {
             const behind = document.elementsFromPoint(innerWidth - 1, innerHeight - 1);

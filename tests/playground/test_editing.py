@@ -97,7 +97,7 @@ async def test_a_source_opens_wherever_it_is_pasted(pane):
         if pane == "the dialog":
             await user.press("ctrl+o")
             await user.click_on("Paste a link")
-            await user.sees("browser's paste")
+            await user.sees("as you would paste")
         else:
             await user.click(pane)
         await user.paste(LOW_LEVEL)

@@ -46,6 +46,12 @@ class Tab:
         self.page.reload(wait_until="commit")
         self._screen.reset()
 
+    def go_to(self, url):
+        """Leave nothing of the last page on the screen."""
+        self.page.goto("about:blank")
+        self._screen.reset()
+        self.page.goto(url)
+
     def _listen(self, connection):
         self.size = tuple(map(int, re.search(r"width=(\d+)&height=(\d+)", connection.url).groups()))
         self._screen = pyte.Screen(*self.size)

@@ -99,6 +99,7 @@ TABLES = {
             ("resources", f"{limits.RESOURCES:,}"),
             ("URIs in a workspace; standard input has no limit", f"{limits.URIS:,}"),
             ("a paste in a browser", f"{limits.SOURCE_BYTES / 1e6:g} MB"),
+            ("a share code", f"{limits.SHARE_CODE_LENGTH:,} characters, {limits.SHARED_BYTES / 1e6:g} MB unpacked"),
             ("a visitor's drafts", limits.VISITOR_DRAFTS),
             (
                 "visitors whose work a room keeps; then the longest absent is forgotten",
