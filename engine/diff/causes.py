@@ -161,6 +161,8 @@ class _Inquiry:
                 return Cause(f"{self._name(trace)} converts nothing and has no defaults")
         handlers = [trace.resource.handler if trace.resource else None for trace in (before, after)]
         old, new = ([str(each) for each in handler.parameters] if handler else None for handler in handlers)
+        if old == new and before.router.spec.enums != after.router.spec.enums:
+            return Cause("an Enum has changed")
         if old != new or self._sides.has_one_library:
             return Cause("the handler's parameters have changed")
         conversion = after.library.conversion

@@ -1,7 +1,7 @@
 """All that differs between two servers."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +11,9 @@ from engine.diff.proof import changed_pairs, open_questions
 from engine.diff.rewrites import Rewrite, rewrites_for
 from engine.diff.search import Search, owner_of
 from engine.diff.sides import Kind, Pair, Read, Sides
+from engine.model.diagnostic import Diagnostic
 from engine.model.problems import Problem
+from engine.routing.doubts import DEPENDS
 from engine.routing.resource import Resource
 from engine.routing.router import Router
 
@@ -49,7 +51,9 @@ class Difference:
         self.searched = changed_pairs(sides, self._search.rivals)
         self._search.go_through(self.searched)
         self.replayed: Counter[str] = Counter()
-        """The user's own URIs, by kind, or as "alike" or "unknown"."""
+        """The user's own URIs, by kind, or as "alike", "unserved" or "unknown"."""
+        self.failures: Sequence[Diagnostic] = ()
+        """Why the new source cannot be imported."""
         self._given: dict[str, Finding] = {}
         self._unknown_reads: dict[str, None] = {}
 
@@ -58,7 +62,8 @@ class Difference:
         for uri in uris:
             known = self._given.get(uri)
             read = known.read if known else self.sides.read(uri)
-            self.replayed[read.kind or ("unknown" if read.unknown else "alike")] += 1
+            sameness = "unknown" if read.unknown else "alike" if read.before.outcome == "served" else "unserved"
+            self.replayed[read.kind or sameness] += 1
             if read.kind:
                 finding = known or Finding(read, cause_of(self.sides, read))
                 self._given[uri] = finding._replace(times=finding.times + 1)
@@ -96,7 +101,9 @@ class Difference:
 
     @property
     def unknown(self) -> list[str]:
-        return list(dict.fromkeys([*open_questions(self.sides), *self._search.unknown.values(), *self._unknown_reads]))
+        reasons = (*self._search.unknown.values(), *self._unknown_reads)
+        of_reads = (each for each in reasons if not each.startswith(DEPENDS))
+        return list(dict.fromkeys([*open_questions(self.sides), *of_reads]))
 
     @cached_property
     def likely(self) -> list[Read]:
@@ -115,12 +122,14 @@ class Difference:
 
     @property
     def is_proven_alike(self) -> bool:
-        return not self.searched and not open_questions(self.sides)
+        return not self.searched and not self.failures and not open_questions(self.sides)
 
     @property
     def fails(self) -> bool:
         """A client may be hurt, or a guard is gone."""
-        return bool(self.refusals) or any(group.kind != "opens" or group.is_past_a_rule for group in self.groups)
+        return bool(self.refusals or self.failures) or any(
+            group.kind != "opens" or group.is_past_a_rule for group in self.groups
+        )
 
 
 def _as_it_seems(router: Router) -> Router:

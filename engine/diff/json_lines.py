@@ -32,6 +32,8 @@ def _finding(finding: Finding, rewrite: dict[str, Any] | None) -> dict[str, Any]
 
 
 def records(difference: Difference) -> Iterator[dict[str, Any]]:
+    for each in difference.failures:
+        yield {"kind": "refused", "code": each.code, "message": each.message, "file": each.file, "line": each.line}
     for resource, problem in difference.refusals:
         spec = resource.spec
         place = {"file": spec.origin.file, "line": spec.line} if spec.origin else {}

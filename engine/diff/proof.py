@@ -12,6 +12,7 @@ from engine.diff.sides import Pair, Sides
 from engine.handlers.handler import Opaque
 from engine.routing.resource import Resource
 from engine.routing.router import Router
+from engine.wording import clip
 
 
 def _behaviour(router: Router, position: int) -> object:
@@ -84,9 +85,14 @@ def open_questions(sides: Sides) -> list[str]:
     questions = []
     for side in (sides.before, sides.after):
         questions += [side.library.doubt, *(doubt.message for doubt in side.spec.doubts)]
-        questions += [f"it depends on whether {each}" for each in side.assumptions.values()]
+        questions += [f"{clip(text, 60)} depends on whether {each}" for text, each in side.assumptions.items()]
         questions += ["the order in which its parts are registered is not known"] if side.has_groups else []
         questions += [question for resource in side.resources for question in _about(resource)]
+    for old, new in sides.later.items():
+        before, after = sides.before.resources[old], sides.after.resources[new]
+        if before.root and after.root and before.root != after.root:
+            roots = f"the root of {clip(after.spec.template, 60)} is {after.root}, no longer {before.root}"
+            questions.append(f"{roots}, and files are not compared")
     return list(dict.fromkeys(filter(None, questions)))
 
 

@@ -113,8 +113,8 @@ def _guesses(sides: Sides, pair: Pair, findings: Sequence[Finding]) -> Iterator[
         for fix in _widenings(new, position):
             yield from (Rewrite(fix), Rewrite(_registered_last(fix, after)))
     as_it_was = new.spec._replace(template=old.spec.template, handler=old.spec.handler, root=old.spec.root)
-    if old.tree.literals != new.tree.literals:
-        yield Rewrite(Fix("Register the old template as well", position, as_it_was), adds=True)
+    if old.tree.literals != new.tree.literals and old.spec.template not in sides.templates_after:
+        yield Rewrite(Fix("Register the old template as well, just before it", position, as_it_was), adds=True)
     if as_it_was != new.spec:
         yield replacing("Go back to what it was", as_it_was)
 

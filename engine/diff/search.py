@@ -1,12 +1,13 @@
 """Finding, for each resource, a URI for each way in which it differs. Both routers confirm every one."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
 
 from engine.diff.causes import Finding, cause_of
 from engine.diff.neighbours import Shape, one_of_each_form, rivals_of
 from engine.diff.probes import Probes
 from engine.diff.sides import Pair, Read, Sides
+from engine.wording import clip
 
 
 def owner_of(sides: Sides, read: Read) -> Pair:
@@ -74,7 +75,10 @@ class Search:
         found: dict[Hashable, Finding] = {}
         unknown: list[str] = []
         ordinary = dict.fromkeys(chain.from_iterable(each.ordinary() for each in probes))
-        for read in map(self._read, ordinary):
+        reads = [self._read(uri) for uri in ordinary]
+        if own and _is_never_served(reads):
+            self.unknown[pair] = f"no value was found that the handler of {clip(own[0].spec.template, 60)} takes"
+        for read in reads:
             if read.kind:
                 finding = Finding(read, cause_of(sides, read))
                 found.setdefault((*self._sort_of(read), finding.cause), finding)
@@ -93,6 +97,12 @@ class Search:
 
     def _sort_of(self, read: Read) -> tuple[Pair, str | None, bool]:
         return owner_of(self.sides, read), read.kind, read.is_past_a_rule
+
+
+def _is_never_served(reads: Sequence[Read]) -> bool:
+    """Tell whether, on one side, values reach the handler's door and none gets in."""
+    on_each_side = ({read.before.likely for read in reads}, {read.after.likely for read in reads})
+    return any("invalid" in outcomes and "served" not in outcomes for outcomes in on_each_side)
 
 
 def _outcomes(read: Read) -> tuple[object, ...]:

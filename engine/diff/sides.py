@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from engine.routing.resource import Resource
@@ -53,9 +54,14 @@ def _ways_to_know(before: Router, after: Router) -> Iterator[Callable[[Resource]
         is_unique = uses[0][resource.name] == uses[1][resource.name] == 1
         return resource.name if is_unique and resource.spec.handler else None
 
+    def template_if_renamed(resource: Resource) -> str | None:
+        """A handler that is there on both sides has not been renamed, but has taken over or handed over."""
+        is_on_both = uses[0][resource.name] and uses[1][resource.name]
+        return None if is_on_both and resource.spec.handler else resource.spec.template
+
     yield lambda resource: (resource.name, resource.spec.template)
     yield own_name
-    yield lambda resource: resource.spec.template
+    yield template_if_renamed
     yield lambda resource: resource.name
     if len(before.resources) == len(after.resources) == 1:
         yield lambda resource: "the only one"
@@ -94,6 +100,10 @@ class Sides:
             new.changes_to_come,
             new.doubt,
         )
+
+    @cached_property
+    def templates_after(self) -> set[str]:
+        return {each.template for each in self.after.spec.resources}
 
     def resources_of(self, pair: Pair) -> list[Resource]:
         sides = zip((self.before, self.after), pair, strict=True)

@@ -97,8 +97,8 @@ def _totals(difference: Difference) -> str:
     for group in difference.groups:
         resources[group.kind].update(group.findings)
     totals = [f"{kind} on {counted(len(each), 'resource')}" for kind, each in resources.items() if each]
-    if difference.refusals:
-        totals.insert(0, counted(len(difference.refusals), "refusal"))
+    if refused := len(difference.refusals) + len(difference.failures):
+        totals.insert(0, counted(refused, "refusal"))
     if totals:
         return f"Found {listed(totals)}."
     return (
@@ -122,8 +122,12 @@ def _summary(difference: Difference) -> Iterator[Line]:
     else:
         yield from ([(_totals(difference), "bold")], [(_searched(difference), "dim")])
     if replayed := difference.replayed:
-        counts = ", ".join(f"{kind} {replayed[kind]:,}" for kind in (*_LOOKS, "unknown", "alike") if replayed[kind])
+        counts = ", ".join(
+            f"{kind} {replayed[kind]:,}" for kind in (*_LOOKS, "unknown", "alike", "unserved") if replayed[kind]
+        )
         yield [(f"Replayed {replayed.total():,} of your URIs: {counts}.", "")]
+        if replayed["unserved"] == replayed.total():
+            yield [("Neither side serves any of them. Each line must be a URI, and nothing else.", "warn")]
     unknown = difference.unknown
     yield from ([("? unknown: ", "bold"), (f"{clip(reason, 200)}.", "")] for reason in unknown[:_NAMED])
     if len(unknown) > _NAMED:
@@ -133,6 +137,9 @@ def _summary(difference: Difference) -> Iterator[Line]:
 
 
 def paragraphs(difference: Difference) -> Iterator[list[Line]]:
+    if difference.failures:
+        heading = [("✗ refused: ", "bad bold"), ("The server does not start.", "bold")]
+        yield [heading, *([(f"    {each.message}", "")] for each in difference.failures[:_NAMED])]
     if difference.refusals:
         yield list(_refusals(difference))
     yield from (list(_paragraph(group)) for group in difference.groups)

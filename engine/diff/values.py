@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from engine.diff.patterns import texts_for
 from engine.handlers.handler import ConversionError
 from engine.handlers.parameter import EMPTY, Parameter
 from engine.handlers.types import choices
@@ -43,8 +44,7 @@ def _from_its_type(parameter: Parameter) -> Iterator[str]:
         yield from map(str, (number, number + 1, number - 1))
         if "length" in constraints and 0 <= number < _LONGEST_MADE:
             yield from ("a" * length for length in (int(number), int(number) + 1, int(number) - 1))
-    for letters, count in re.findall(r"(\\d|\[[^]]+\])(?:\{(\d{1,2})|[+*])", constraints):
-        yield ("1" if letters == r"\d" else letters[1]) * int(count or 3)
+    yield from (encode_value(text, reserved=False) for text in texts_for(constraints))
 
 
 def typed_values(name: str, resources: Sequence[Resource]) -> list[str]:
@@ -53,7 +53,7 @@ def typed_values(name: str, resources: Sequence[Resource]) -> list[str]:
     if all(each.annotation in (EMPTY, str, str | None) and "(" not in each.default_text for each in parameters):
         return []
     own = [value for parameter in parameters for value in _from_its_type(parameter)]
-    return list(dict.fromkeys([*own, *_AWKWARD_FOR_TYPES, *_TYPED]))
+    return list(dict.fromkeys([*own, *_TYPED, *_AWKWARD_FOR_TYPES]))
 
 
 def rare_values(usual: str, literals: Sequence[str]) -> list[str]:

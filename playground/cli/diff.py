@@ -11,13 +11,13 @@ from typing import Any
 
 import click
 
-from engine import Router, ServerSpec
+from engine import Router
 from engine.diff import Difference, difference_of, paragraphs, records
-from engine.wording import listed
+from engine.model import Diagnostic
 from playground.cli.match import standard_input
 from playground.cli.output import Output, say_aside
+from playground.cli.pairing import paired
 from playground.cli.source import Options, named_library_option, open_source, template_options
-from playground.workspace.files import FileProblem
 from playground.workspace.sources import Opened
 
 _WAIT_SECONDS = 2
@@ -60,25 +60,25 @@ def diff(
         raise click.UsageError("Say what to compare it with: a second SOURCE, --to LIB or --against GIT-REF.")
     chosen = Options(**options)
     after = open_source(new or old, chosen._replace(library=to_library))
-    before = _at(against, after, from_library) if against else open_source(old, chosen._replace(library=from_library))
-    differences = {
-        name: difference_of(Router.from_spec(then), Router.from_spec(now))
-        for name, then, now in _servers(before, after, chosen.server)
-    }
+    earlier = chosen._replace(library=from_library, server=None)
+    before = _at(against, after, from_library) if against else open_source(old, earlier)
+    servers = paired(before, after, only_the_chosen=bool(chosen.server))
+    differences = [difference_of(Router.from_spec(each.before), Router.from_spec(each.after)) for each in servers]
+    differences[0].failures = _failures(before, after)
     for uri in _own_uris(before, after, waits=waits):
-        for difference in differences.values():
+        for difference in differences:
             difference.replay([uri])
     out = Output()
-    for number, (name, difference) in enumerate(differences.items()):
+    for number, (server, difference) in enumerate(zip(servers, differences, strict=True)):
         if as_json:
             for record in records(difference):
-                out.write(json.dumps(record | {"server": name} if name else record) + "\n")
+                out.write(json.dumps(record | {"server": server.name} if server.name else record) + "\n")
         else:
             out.write("\n" if number else "")
-            _describe(out, difference, name)
+            _describe(out, difference, server.label)
     out.flush()
     gc.freeze()
-    sys.exit(1 if any(difference.fails for difference in differences.values()) else 0)
+    sys.exit(1 if any(difference.fails for difference in differences) else 0)
 
 
 def _at(revision: str, now: Opened, library: str | None) -> Opened:
@@ -86,28 +86,16 @@ def _at(revision: str, now: Opened, library: str | None) -> Opened:
 
     if now.path is None:
         raise click.UsageError("--against goes with a file or a folder.")
-    return opened_at(revision, now, library)
+    then = opened_at(revision, now, library)
+    if then.path is None:
+        say_aside([(f"{now.path} is not in {revision}, so all of it is new.", "warn")])
+    return then
 
 
-def _servers(before: Opened, after: Opened, asked: str | None) -> Iterator[tuple[str, ServerSpec, ServerSpec]]:
-    """Pair the servers by name. A name is given only where there are several."""
-    then, now = (dict(each.servers) or {"": each.workspace.server} for each in (before, after))
-    if not any(server.resources or server.doubts for server in (*then.values(), *now.values())):
-        raise FileProblem(f"{after.label}: no resource was found in it.")
-    if asked and asked not in then and len(then) > 1:
-        raise FileProblem(f"Before, there is no server {asked}; there are {listed(then)}.")
-    if asked or len(then) == len(now) == 1:
-        old, new = then.get(asked or "", before.workspace.server), after.workspace.server
-        yield "", _or_empty(old, new), _or_empty(new, old)
-        return
-    for name in filter(None, {**then, **now}):
-        old, new = then.get(name, ServerSpec()), now.get(name, ServerSpec())
-        yield name, _or_empty(old, new), _or_empty(new, old)
-
-
-def _or_empty(server: ServerSpec, other: ServerSpec) -> ServerSpec:
-    """A server that is not there has no library of its own."""
-    return server if server.resources or server.doubts else ServerSpec(library=other.library)
+def _failures(before: Opened, after: Opened) -> list[Diagnostic]:
+    """List what newly keeps the source from being imported, such as a release without its module."""
+    known = {note.code for note in before.notes}
+    return [note for note in after.notes if note.severity == "error" and note.code not in known]
 
 
 def _own_uris(before: Opened, after: Opened, *, waits: bool) -> Iterator[str]:

@@ -58,6 +58,12 @@ def test_forty_templates_with_one_cause_are_one_paragraph(tmp_path):
 EXEMPT = ", security=ResourceSecurity(exempt_params={'page'})"
 POLICY = "from mcp.server.mcpserver import ResourceSecurity\n"
 WIDE = resource("docs://{name}", "one(name: str)")
+COLOUR = "import enum\nclass C(enum.Enum):\n    R = 'red'\n"
+ROOTED = "from mcp.shared.path_security import safe_join\n" + PAGE.replace("...", "return safe_join('/srv/a', page)")
+
+
+def patterned(pattern):
+    return "from pydantic import Field\n" + BOOK.replace("str", f"str = Field(pattern={pattern!r})")
 
 
 @pytest.mark.parametrize(
@@ -77,8 +83,20 @@ WIDE = resource("docs://{name}", "one(name: str)")
         (BOOK, BOOK + "import far\nfar.away(mcp)", 0, "Whether anything differs is unknown"),
         (PAGE, PAGE.replace("+", "") + "import far\nfar.away(mcp)", 0, "docs://docs/guide breaks"),
         ("from far import Id\n" + BOOK.replace("str", "Id"),) * 2 + (0, "is not a known type"),
+        (BOOK + PAGE, "@mcp.resource('books://{isbn}')\n" + resource("b://{isbn}", "page(isbn)"), 1, "≠ changes"),
+        (patterned("^[0-9a-f]{40}$") + PAGE, PAGE, 1, f"books://{'a' * 40}"),
+        (patterned(r"^[A-Z]+-\d{4,6}$"), patterned(r"^[A-Z]+-\d{4,5}$"), 1, "books://ZZZZ-000000"),
+        (patterned(r"^\p{Greek}+$") + PAGE, PAGE, 0, "no value was found that the handler of books://{isbn} takes"),
+        (COLOUR + BOOK.replace("str", "C"), COLOUR.replace("red", "pink") + BOOK.replace("str", "C"), 1, "An Enum"),
+        (ROOTED, ROOTED.replace("/srv/a", "/srv"), 0, "is /srv, no longer /srv/a"),
+        (
+            resource("a://1", "f()") + resource("a://2", "g()"),
+            resource("a://2", "f()") + resource("a://1", "g()"),
+            1,
+            "Go back",
+        ),
     ],
-    ids=range(14),
+    ids=range(21),
 )
 def test_edits(old, new, status, said, tmp_path):
     result = compared(tmp_path, V2 + old, V2 + new)
@@ -139,6 +157,26 @@ def test_a_release_that_only_the_environment_pins_holds_for_the_revision_too(rep
     git(repository, "commit", "-qm", "unpin")
     (repository / ".venv/lib/python3.11/site-packages/fastmcp-3.0.0.dist-info").mkdir(parents=True)
     assert "No difference" in run("diff", repository, "--against", "HEAD").stdout
+
+
+def test_an_upgrade_on_which_the_import_fails_is_refused(tmp_path):
+    old, new = (
+        write(tmp_path / pin, {"s.py": V1 + BOOK, "requirements.txt": pin}) for pin in ("mcp==1.30.0", "mcp==2.4.1")
+    )
+    result = run("diff", old, new, "--json")
+    assert (result.exit_code, records(result)[0]["kind"], records(result)[0]["code"]) == (1, "refused", "wrong-release")
+
+
+def test_servers_are_paired_by_what_they_serve(tmp_path):
+    old = write(tmp_path / "old", {"one.py": V2 + BOOK, "two.py": V2 + PAGE})
+    new = write(tmp_path / "new", {"admin.py": V2 + WIDE, "two.py": V2 + PAGE, "uno.py": V2 + BOOK})
+    result = run("diff", old, new)
+    assert (result.exit_code, result.stdout.count("No difference"), "admin.py" in result.stdout) == (0, 2, True)
+    assert run("diff", new, old).exit_code == 1
+
+
+def test_lines_that_are_no_uris_are_not_counted_as_alike():
+    assert "Neither side serves any" in run("diff", "x://{a}", "x://{+a}", stdin="INFO read x://1\n").stdout
 
 
 def test_a_file_that_is_new_only_opens(repository):
