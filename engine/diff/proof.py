@@ -105,5 +105,3 @@ def _about(resource: Resource) -> Iterator[str]:
         elif isinstance(parameter.default, Opaque):
             yield f"the default of {parameter.name} is only known when the code runs"
     yield from (each.problem.message.rstrip(".") for each in resource.faults if each.effect == "unmodelled")
-    if resource.spec.joins_safely:
-        yield f"how {resource.name} uses safe_join is not followed"

@@ -76,7 +76,7 @@ class Search:
         unknown: list[str] = []
         ordinary = dict.fromkeys(chain.from_iterable(each.ordinary() for each in probes))
         reads = [self._read(uri) for uri in ordinary]
-        if own and _is_never_served(reads):
+        if _is_never_served(pair, reads):
             self.unknown[pair] = f"no value was found that the handler of {clip(own[0].spec.template, 60)} takes"
         for read in reads:
             if read.kind:
@@ -99,9 +99,12 @@ class Search:
         return owner_of(self.sides, read), read.kind, read.is_past_a_rule
 
 
-def _is_never_served(reads: Sequence[Read]) -> bool:
+def _is_never_served(pair: Pair, reads: Sequence[Read]) -> bool:
     """Tell whether, on one side, values reach the handler's door and none gets in."""
-    on_each_side = ({read.before.likely for read in reads}, {read.after.likely for read in reads})
+    on_each_side = (
+        {read.before.likely for read in reads if read.before.index == pair.before},
+        {read.after.likely for read in reads if read.after.index == pair.after},
+    )
     return any("invalid" in outcomes and "served" not in outcomes for outcomes in on_each_side)
 
 

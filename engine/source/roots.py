@@ -1,6 +1,7 @@
 """The root that a handler joins its path onto, where its use of `safe_join` is fully understood."""
 
 import ast
+from itertools import dropwhile
 from pathlib import PurePath
 
 from engine.model.folder import DiskFolder, Folder
@@ -19,11 +20,25 @@ def joins_safely(function: Function) -> bool:
     return "safe_join" in function.scope.module.words
 
 
+def _names(statement: ast.stmt) -> list[ast.Name]:
+    return [each for each in ast.walk(statement) if isinstance(each, ast.Name)]
+
+
 def root_of(machine: Expressions, function: Function, resource: Resource, folder: Folder) -> str | None:
-    """Find the root, if the handler starts by passing just its path variables to `safe_join`."""
+    """Find the root, if the handler always passes just its path variables to `safe_join`."""
+
+    def joins(statement: ast.stmt) -> bool:
+        called = (each.func for each in ast.walk(statement) if isinstance(each, ast.Call) and dotted_name(each.func))
+        return any(machine.value_of(each, function.scope) in _THE_SDKS for each in called)
+
     statements = [] if isinstance(function.node, ast.Lambda) else function.node.body
-    body = [each for each in statements if not (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))]
+    body = list(dropwhile(lambda each: not joins(each) and isinstance(each, ast.Expr | ast.Assign), statements))
     if resource.refusals or resource.handler is None or not body or not isinstance(body[0], ast.Assign | ast.Return):
+        return None
+    assigned = (
+        each for statement in statements[: -len(body)] for each in _names(statement) if isinstance(each.ctx, ast.Store)
+    )
+    if {each.id for each in assigned} & {each.id for each in _names(body[0]) if isinstance(each.ctx, ast.Load)}:
         return None
     nodes = list(ast.walk(body[0]))
     expected = [ast.dump(parse_python(f"f({each})")) for each in join_arguments(resource.tree, resource.handler)]

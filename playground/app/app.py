@@ -85,15 +85,19 @@ class Playground(App[None]):
         if isinstance(event, events.AppBlur):
             return  # A browser starts blurred, and Textual can then lose the focus, and the keys with it, for good.
         if isinstance(event, events.Paste) and not event.is_forwarded and is_shared(event.text):
-            while self.screen is not self.main:  # A link can arrive from the address bar at any moment.
-                await self.screen.dismiss()
-            self.main.take_paste(classify(event.text))
+            self.call_after_refresh(self._open_shared, event.text)
             return
         if isinstance(event, events.Key) and not event.is_forwarded:
             event = as_meant(event)
             if await self._run_binding(event):
                 return
         await super().on_event(event)
+
+    def _open_shared(self, text: str) -> None:
+        """A link can arrive from the address bar at any moment: before the first screen, or over a dialog."""
+        for _ in self.screen_stack[1:]:
+            self.screen.dismiss()
+        self.main.call_later(self.main.take_paste, classify(text))
 
     async def _run_binding(self, key: events.Key) -> bool:
         if self.focused is None or self.focused.check_consume_key(key.key, key.character):

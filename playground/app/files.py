@@ -162,7 +162,7 @@ class Files(ABC):
         if (text := await self._ui.ask_for_paste()) is None:
             return
         pasted = classify(text)
-        if pasted.kind in ("share", "workspace", "source"):
+        if pasted.is_whole:
             self.open_pasted(pasted)
         else:
             self._ui.tell(

@@ -57,10 +57,10 @@ def _set_the_quiz(exercise: Exercise, work: Work) -> None:
 
 
 class Lessons:
-    def __init__(self, session: Session, ui: Ui, settings: Settings, course: Course | None) -> None:
+    def __init__(self, session: Session, ui: Ui, settings: Settings, course: Course | None, tab: str) -> None:
         self._session, self._ui, self._settings = session, ui, settings
         self._course = course or load_pack(None)
-        self._progress = Progress(settings.folder, self._course)
+        self._progress = Progress(settings.folder, self._course, tab)
         self._sittings: dict[str, Sitting] = {}
         self._sitting: Sitting | None = None
         self._outside = session.work
@@ -86,7 +86,10 @@ class Lessons:
         if record.earlier:
             work.past.append(Moment(record.earlier))
             if not record.borrowed:
-                self._ui.tell("This exercise has changed. Ctrl+Z brings your earlier answer back.", "warning")
+                self._ui.tell(
+                    "This exercise has changed, or was answered elsewhere. Ctrl+Z brings your earlier answer back.",
+                    "warning",
+                )
         return Sitting(exercise, work, record.hints, record.exported, solved_before=record.left_solved)
 
     def _stand_up(self) -> None:

@@ -9,7 +9,7 @@ from playground.workspace.pasted import Pasted
 
 def take_paste(pasted: Pasted, session: Session, files: Files, ui: Ui, *, into_template: bool) -> None:
     lines = pasted.lines
-    if pasted.kind in ("share", "workspace", "source"):
+    if pasted.is_whole:
         if session.mode == "playground":
             files.open_pasted(pasted)
         else:

@@ -81,7 +81,9 @@ class MainScreen(Workbench):
     def _lessons(self) -> "Lessons":
         from playground.app.lessons import Lessons  # Imports the course.
 
-        self.lessons = self.lessons or Lessons(self.session, self._ui, self._settings, self._start.course)
+        self.lessons = self.lessons or Lessons(
+            self.session, self._ui, self._settings, self._start.course, self._start.tab
+        )
         return self.lessons
 
     @property

@@ -73,6 +73,8 @@ def require_text(arguments: Iterable[str]) -> None:
 
 
 def open_source(source: str, options: Options) -> Opened:
+    if not source.strip():
+        raise click.UsageError("SOURCE is empty. For the current folder, give a dot.")
     if is_path(source) or is_a_share(source):
         if options.handler is not None or options.exempt or options.allow:
             raise click.UsageError("--handler, --exempt and --allow go with a template; a file has its own.")

@@ -87,10 +87,14 @@ def progress_folder(state: Path, course: Course) -> Path:
 
 
 class Progress:
-    def __init__(self, state: Path, course: Course) -> None:
+    def __init__(self, state: Path, course: Course, tab: str = "") -> None:
+        """A browser's `tab` comes back to its own exercise, and any other window to the latest."""
         self._folder = progress_folder(state, course)
         self.solved = {each.id for each in course.exercises if read_state_or_nothing(self._file(each)).get("solved")}
-        self._noted = read_state_or_nothing(self._folder / "_current.json")
+        self._bookmarks = [self._folder / f"_{name}.json" for name in (tab, "current") if name]
+        self._noted = next(filter(None, map(read_state_or_nothing, self._bookmarks)), dict[str, Any]())
+        self._displaced: dict[str, object] = {}
+        """Answers from another window, over which this one has written."""
         self.current = next((e for e in course.exercises if e.id == self._noted.get("id")), course.exercises[0])
         self.place = Place.from_data(self._noted.get("place"))
         """Where the learner was in the current exercise."""
@@ -110,16 +114,21 @@ class Progress:
         """Write only what this window has changed, so that it never undoes another's answer or tick."""
         data, known = _to_data(exercise, record), self._known.get(exercise.id, {})
         if data != known:
-            solved_elsewhere = read_state_or_nothing(self._file(exercise)).get("solved") and not known.get("solved")
-            write_state(
-                self._file(exercise), data | ({"solved": True, "left_solved": True} if solved_elsewhere else {})
-            )
+            stored = read_state_or_nothing(self._file(exercise))
+            is_anothers = stored.get("workspace") not in (None, known.get("workspace"), data["workspace"])
+            if is_anothers and stored.get("starter") == data["starter"] and not stored.get("borrowed"):
+                self._displaced[exercise.id] = stored["workspace"]
+            kept = data | {"earlier": data["earlier"] or self._displaced.get(exercise.id)}
+            if stored.get("solved") and not known.get("solved"):
+                kept |= {"solved": True, "left_solved": True}
+            write_state(self._file(exercise), kept)
             self._known[exercise.id] = data
         if self._noted != (current := {"id": exercise.id, "place": list(place)}):
-            write_state(self._folder / "_current.json", current)
+            for file in self._bookmarks:
+                write_state(file, current)
             self._noted = current
 
     def forget(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
         self.solved.clear()
-        self._noted, self._known = {}, {}
+        self._noted, self._known, self._displaced = {}, {}, {}

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from playground.app.start import Start
-from playground.workspace.anonymous import with_bare_roots, without_folders
+from playground.workspace.anonymous import with_bare_roots, without_paths
 from playground.workspace.model import BOOKSHOP
 from playground.workspace.snapshot import from_snapshot, to_snapshot
 from playground.workspace.sources import Opened
@@ -17,7 +17,9 @@ def _anonymous(opened: Opened) -> dict[str, Any]:
     snapshot.update(folder=None, path=None, text="", link=None, lineage=None)
     snapshot["workspace"] = with_bare_roots(snapshot["workspace"])
     snapshot["servers"] = {name: with_bare_roots(server) for name, server in snapshot["servers"].items()}
-    return without_folders(snapshot, opened.texts)
+    for server in (opened.workspace.server, *dict(opened.servers).values()):
+        snapshot = without_paths(snapshot, server, opened.texts)
+    return snapshot
 
 
 def pack_up(opened: Opened, course: "Course | None", in_course: bool) -> dict[str, Any]:

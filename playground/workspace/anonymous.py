@@ -6,7 +6,11 @@ from collections.abc import Collection
 from pathlib import PurePath, PureWindowsPath
 from typing import Any
 
+from engine import ServerSpec
 from engine.model import ImaginedFolder
+
+_PATH_AS_A_DEFAULT = re.compile(r"""(?:= ?|Path\()['"]((?:/|[A-Za-z]:\\\\)[^'"]*[/\\][^'"]+)['"]""")
+_HOME = r"(?:/home/|/Users/|[A-Za-z]:\\+Users\\+)[\w.-]+"
 
 
 def bare_root(root: str) -> str:
@@ -20,13 +24,23 @@ def with_bare_roots(server: dict[str, Any]) -> dict[str, Any]:
     return server | {"resources": resources}
 
 
-def without_folders(data: dict[str, Any], sources: Collection[str]) -> dict[str, Any]:
-    """A source's `__file__` can end up in a template, a default or a note."""
-    text = json.dumps(data)
+def _source_folders(sources: Collection[str]) -> set[PurePath]:
     own = {PurePath(file).parent for file in sources}
-    folders = own | {above for folder in own for above in folder.parents if len(above.parts) > 2}
-    for folder in sorted((each for each in folders if each.name), key=lambda each: -len(each.parts)):
-        # A folder of one name, such as /app, also stands in x://app and x://host/app.
-        start = r"(?<!:/)(?<!\w)" if len(folder.parts) == 2 else ""
-        text = re.sub(rf"{start}{re.escape(json.dumps(str(folder))[1:-1])}(?![\w-])", ImaginedFolder().path, text)
-    return dict(json.loads(text))
+    return own | {above for folder in own for above in folder.parents if len(above.parts) > 2}
+
+
+def without_paths(data: dict[str, Any], server: ServerSpec, sources: Collection[str]) -> dict[str, Any]:
+    """Put stand-ins for local paths wherever they occur, so that templates, URIs and pins still agree.
+
+    Those are the folders of the source, which its `__file__` can bring in; roots; defaults; and anyone's home.
+    """
+    imagined = ImaginedFolder().path
+    named = [each.root for each in server.resources if each.root and PureWindowsPath(each.root).anchor]
+    named += [path for each in server.resources for path in _PATH_AS_A_DEFAULT.findall(each.handler or "")]
+    stand_ins = {str(folder): imagined for folder in _source_folders(sources) if folder.name}
+    stand_ins |= {path: f"{imagined}/{name}" for path in named if (name := PureWindowsPath(path).name)}
+    written = {json.dumps(path)[1:-1]: stand_in for path, stand_in in stand_ins.items()}
+    paths = [*map(re.escape, sorted(written, key=len, reverse=True)), _HOME]
+    # A path starts a text or follows "//": /app is not the one in x://app or x://host/app.
+    found = re.compile(rf"(?<!:/)(?<![\w.}}-])(?:{'|'.join(paths)})(?![\w-])")
+    return dict(json.loads(found.sub(lambda path: written.get(path[0], imagined), json.dumps(data))))

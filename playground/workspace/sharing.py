@@ -9,14 +9,14 @@ from typing import Any
 
 from engine import limits
 from engine.model import ImaginedFolder
-from playground.workspace.anonymous import bare_root, with_bare_roots, without_folders
+from playground.workspace.anonymous import bare_root, with_bare_roots, without_paths
 from playground.workspace.data import to_data
 from playground.workspace.files import FileProblem
 from playground.workspace.model import Place, Workspace
 
 SITE_VARIABLE = "URI_PLAYGROUND_SITE"
 _VERSION = "1"
-_SHARED = re.compile(r"(?:(?:https?|file)://[^#\s]*#|#)?uris(\d{1,6})\.([\w\s=%-]*)[.,;:!?)>\]\"']*", re.ASCII)
+_SHARED = re.compile(r"[<(\"']?(?:(?:https?|file)://[^#\s]*#|#)?uris(\d{1,6})\.([\w\s=%-]*)[.,;:!?)>\]\"']*", re.ASCII)
 _NAME = "The shared case"
 _CUT = f"{_NAME} is cut short or damaged; ask for the whole link, or for the workspace file."
 
@@ -28,7 +28,8 @@ def is_shared(text: str) -> bool:
 
 def share(workspace: Workspace, sources: Collection[str] = (), place: Place | None = None, site: str = "") -> str:
     """Give a link or, with no site, a code. `sources` are the files that it was read from."""
-    tables = without_folders(with_bare_roots(to_data(workspace._replace(link=None), blank_uris=True)), sources)
+    tables = with_bare_roots(to_data(workspace._replace(link=None), blank_uris=True))
+    tables = without_paths(tables, workspace.server, sources)
     code = _packed({"workspace": tables, "selected": place and [place.position, place.row]})
     return f"{site.partition('#')[0]}#{code}" if site else code
 

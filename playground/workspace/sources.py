@@ -147,6 +147,8 @@ def open_pasted(pasted: Pasted) -> Opened:
     """Open a pasted workspace or source. No file is looked at, and roots are imagined."""
     if pasted.kind == "share":
         return open_shared(pasted.text)
+    if pasted.kind == "script":
+        raise FileProblem("TypeScript is read only from its files. In a terminal, run uri-playground server.ts.")
     check_size("The pasted text", len(pasted.text), limits.SOURCE_BYTES)
     if pasted.kind == "source":
         return from_reading(_read("The pasted source", pasted.text, None, None), None, None)

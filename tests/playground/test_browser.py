@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.browser import ROOM, Relay, Tab, chromium, clipboard_of, needs_chromium
+from tests.support.command import run
 from tests.support.served import serving
 
 pytestmark = needs_chromium
@@ -163,3 +164,10 @@ def test_a_tablet_has_every_pane_and_the_light_theme_fills_the_page(browser):
         box = tab.page.locator(".xterm-screen").bounding_box()
         assert box["width"] <= 768 and box["height"] <= 1021
     tab.page.context.close()
+
+
+@pytest.mark.parametrize("options", [(), ("--learn",)])
+def test_a_link_opens_its_case_as_the_page_loads(tab, options):
+    with serving(*options) as served:
+        tab.page.goto(run("share", "shared://{a}", "shared://1", "--site", served.link).stdout.strip())
+        tab.sees("read_shared(a='1')")

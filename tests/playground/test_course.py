@@ -317,3 +317,16 @@ def test_a_prediction_that_names_a_wrong_outcome_is_a_flaw(tmp_path):
 def test_a_pack_is_known_however_its_exercises_are_written(tmp_path):
     (file := tmp_path / "pack.toml").write_text('format = 1\nexercises = [{ id = "one" }]')
     assert is_pack(str(file))
+
+
+def test_two_tabs_keep_their_places_and_both_answers(private_state):
+    course = load_pack(None)
+    first, second = course.exercises[:2]
+    one, other = (Progress(private_state, course, tab) for tab in ("tab-1", "tab-2"))
+    records = [each.read(first) for each in (one, other)]
+    one.keep(first, Record(first.solved()), Place())
+    one.keep(second, one.read(second), Place())
+    for uri in ("b://1", "b://12"):
+        other.keep(first, Record(records[1].workspace._replace(uris=(uri,))), Place())
+    again = Progress(private_state, course, "tab-1")
+    assert (again.current, again.read(first).earlier.server) == (second, first.solved().server)

@@ -57,7 +57,12 @@ def test_any_case_comes_back_as_it_was(rng, rounds):
 
 @pytest.mark.parametrize(
     "written",
-    [f"https://example.org/a/?x=1#{SAMPLE}", f" {SAMPLE}==\r\n", f"{SAMPLE[:70]}\r\n  {SAMPLE[70:]}", f"{SAMPLE})."],
+    [
+        f"https://example.org/a/?x=1#{SAMPLE}",
+        f" {SAMPLE}==\r\n",
+        f"{SAMPLE[:70]}\r\n  {SAMPLE[70:]}",
+        f"<https://e.org/#{SAMPLE}>.",
+    ],
     ids=["link", "padded", "wrapped", "in a sentence"],
 )
 def test_it_is_a_source_as_people_pass_it_on(written):
@@ -82,6 +87,26 @@ def test_it_holds_no_path_and_no_body(tmp_path):
         "x://app/app/{a}",
         "f(a='/srv/data')",
     )
+
+
+@pytest.mark.parametrize("folder", ["/home/alice/acme/docs", "/mnt/acme/docs", r"C:\Users\alice\acme\docs"])
+def test_a_path_in_a_default_or_a_root_is_replaced_throughout(folder):
+    resources = (ResourceSpec(f"file://{folder}/{{a}}", root=folder), ResourceSpec("x://{?b}", f"f(b={folder!r})"))
+    workspace = Workspace(ServerSpec(resources), (f"file://{folder}/one", "x://home/bob", "x:///Users/bob/notes"))
+    code = share(workspace)
+    assert ("alice" in unpacked(code), "acme" in unpacked(code)) == (False, False)
+    assert open_shared(code).workspace.uris == ("file:///srv/docs/one", "x://home/bob", "x:///srv/notes")
+
+
+def test_an_empty_source_is_not_the_current_folder():
+    assert "SOURCE is empty" in run("match", "", "x://a").stderr
+
+
+async def test_pasted_typescript_is_sent_to_the_terminal():
+    async with running(scratch("x://{a}")) as user:
+        await user.paste('import { McpServer } from "@modelcontextprotocol/server";\nconst server = 1;\n')
+        await user.is_told("run uri-playground server.ts")
+        assert user.session.spec.template == "x://{a}"
 
 
 def test_a_root_never_touches_the_readers_disk(tmp_path, monkeypatch):

@@ -197,3 +197,10 @@ def test_side_effects_are_followed_or_unknown(text, real, tmp_path):
         assert trace.unknown or (trace.outcome == "served") == isinstance(reply, str), trace
         assert not (trace.unknown and "cfg" in text)
     assert {each.severity for each in check_server(routes)} <= {"note"}
+
+
+@pytest.mark.parametrize(("first", "root"), [("print(p)\n    n = 1", "/srv/a"), ("p = p.strip('.')", None)])
+def test_a_root_is_followed_past_statements_that_leave_its_path_alone(first, root, tmp_path):
+    head = "from mcp.server import MCPServer\nfrom mcp.shared.path_security import safe_join\nmcp = MCPServer()\n"
+    handler = f"@mcp.resource('x://{{+p}}')\ndef f(p):\n    {first}\n    return safe_join('/srv/a', p)"
+    assert router_of(tmp_path, {"s.py": head + handler}).resources[0].root == root

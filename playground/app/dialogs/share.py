@@ -14,7 +14,7 @@ from playground.app.panes.text import RowsView
 from playground.workspace.sharing import SITE_VARIABLE
 
 _LONGEST_SHOWN = 8_000
-_HOLDS = "It holds the library, resources, policy, URIs and pins, and no path of yours."
+_HOLDS = "It holds the library, templates, signatures with their defaults, policy, URIs and pins."
 _AS_A_LINK = "No server sees the part after the #."
 _AS_A_CODE = f"Paste it into any uri-playground, or give it as a SOURCE. For a link, set {SITE_VARIABLE}."
 
