@@ -49,9 +49,10 @@ class PythonReader:
             self._program = Program(project, followed, is_fragment=not root)
             self._program.meanings = self._found = Recogniser(self._program)
             self._program.follow(list(_scripts(project, scripts, root)))
-            if not (overlooked := self._program.overlooked()):
+            if not (overlooked := self._program.overlooked()) or self._program.is_spent:
                 break
             followed |= overlooked
+        self._program.gave_up |= bool(overlooked)
         self._unreadable = [project.files[path] for path in sorted(followed) if project.files[path].problem]
 
     def read(self) -> Reading:
@@ -138,7 +139,7 @@ class PythonReader:
             declared.doubt_all_reads(choice.conflict, place)
             declared.notes[-1] = declared.notes[-1]._replace(code="wrong-release", message=f"{choice.conflict}.")
         if self._program.gave_up:
-            declared.doubt_all_reads("the code is nested too deeply to be followed", place)
+            declared.doubt_all_reads("the code is too large, or nested too deeply, to be followed", place)
         for file in self._unreadable:
             if file.path in self._project.component(place.file):
                 declared.doubt_all_reads(f"{os.path.basename(file.path)} cannot be read", Place(file.path, 1))

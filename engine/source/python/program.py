@@ -34,7 +34,7 @@ _ANY_ARGUMENTS = Arguments(is_open=True)
 
 class Program(Imports):
     gave_up: bool = False
-    """Something was nested too deeply to be followed to its end."""
+    """Something that may matter was not followed to its end."""
 
     def follow(self, scripts: Sequence[tuple[str, str]]) -> None:
         """`scripts` are the files and functions that the project installs as commands."""
