@@ -21,6 +21,7 @@ PARTS = (
     command_line.streaming,
     command_line.checking,
     command_line.diffing,
+    command_line.diffing_varied,
     projects.projects,
     extremes.extremes,
     room.room,

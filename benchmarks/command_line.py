@@ -87,6 +87,27 @@ def diffing() -> Iterator[Row]:
     yield Row(label, duration(whole), duration(diffs[-1]), f"{growth:.1f}x the time", "linear", growth < 11)
 
 
+def _varied_source(count: int) -> str:
+    """Write a server for SDK v1 in which hardly two templates have one shape."""
+    rng, lines = random.Random(1), ["from mcp.server.fastmcp import FastMCP", "mcp = FastMCP()"]
+    for number in range(count):
+        names = [f"v{place}" for place in range(rng.randint(1, 3))]
+        parts = (f"{rng.choice(['d/', 'e/f/', 'x-'])}{{{name}}}{rng.choice(['/', '/', '.md/'])}" for name in names)
+        template = f"s{number}://{''.join(parts).rstrip('/')}"
+        parameters = ", ".join(f"{name}: {rng.choice(['str', 'str', 'int', 'bool'])}" for name in names)
+        lines.append(f'@mcp.resource("{template}")\ndef read_{number}({parameters}): ...')
+    return "\n".join(lines)
+
+
+def diffing_varied() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "server.py")).write_text(_varied_source(100))
+        commands = [PLAYGROUND, "diff", str(file), "--to", "mcp2"], [PLAYGROUND, "check", str(file)]
+        ours, check = (median(seconds(command) for _ in range(5)) for command in commands)
+    label = "`diff` of 100 templates of nearly as many shapes to SDK v2, against `check`"
+    yield Row(label, duration(ours), duration(check), f"{ours / check:.1f}x the time", "≤ 2x", ours / check <= 2)
+
+
 def _stream(count: int) -> tuple[float, int]:
     rng = random.Random(3)
     shapes = ["orders://{}"] * 7 + ["orders://{}/x", "orders://n{}", "orders://..%2F{}"]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from engine.diff.causes import Finding, cause_of
@@ -39,9 +40,10 @@ class Group:
     def sides(self) -> Sides:
         return self.search.sides
 
-    @cached_property
-    def rewrites(self) -> dict[Pair, Rewrite]:
-        return {} if self.kind == "opens" else rewrites_for(self.search, self.findings, self.cause)
+    def rewrites(self, most: int | None = None) -> dict[Pair, Rewrite]:
+        """Give those of all its resources, or of the first few. Checking them takes longer than the search."""
+        findings = dict(islice(self.findings.items(), most))
+        return {} if self.kind == "opens" else rewrites_for(self.search, findings, self.cause)
 
 
 class Difference:

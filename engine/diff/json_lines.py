@@ -39,8 +39,9 @@ def records(difference: Difference) -> Iterator[dict[str, Any]]:
         place = {"file": spec.origin.file, "line": spec.line} if spec.origin else {}
         yield {"kind": "refused", "template": spec.template, "code": problem.code, "message": problem.message, **place}
     for group in difference.groups:
+        rewrites = group.rewrites()
         for pair, findings in group.findings.items():
-            rewrite = _rewrite(group.rewrites[pair], group) if pair in group.rewrites else None
+            rewrite = _rewrite(rewrites[pair], group) if pair in rewrites else None
             yield from (_finding(finding, rewrite) for finding in findings)
     yield {
         "kind": "summary",

@@ -35,7 +35,9 @@ class Form:
 
 
 class Probes:
-    def __init__(self, resource: Resource, twins: Sequence[Resource], rivals: Sequence[Resource]) -> None:
+    def __init__(
+        self, resource: Resource, twins: Sequence[Resource], rivals: Sequence[Resource], *, thorough: bool
+    ) -> None:
         """`twins` are the resource on the other side, and `rivals` may share a URI with it. All of them work."""
         self._resource, self._twins, self._rivals = resource, twins, rivals
         tree = resource.tree
@@ -48,12 +50,12 @@ class Probes:
         varied = dict.fromkeys([*names[: _MOST_VARIED - 2], *names[-2:]])
         self._forms = {name: Form(resource, [*self._required, name]) for name in varied if name in self._keys}
         self._forms = {name: self._forms.get(name, self._form) for name in varied}
-        self._starts = [self._usual, *self._meeting_points()]
+        self._starts = [self._usual, *self._meeting_points(twins if thorough else ())]
 
-    def _meeting_points(self) -> Iterator[dict[str, str]]:
+    def _meeting_points(self, twins: Sequence[Resource]) -> Iterator[dict[str, str]]:
         """Give values with which the URI is a rival's too, or is not its twin's."""
         pattern = self._resource.pattern
-        edited = [twin.pattern for twin in self._twins if twin.spec.template != self._resource.spec.template]
+        edited = [twin.pattern for twin in twins if twin.spec.template != self._resource.spec.template]
         found: list[str | None] = []
         rivals = {(rival.tree.literals, rival.spec.template): rival.pattern for rival in self._rivals}
         for other in [*edited, *rivals.values()] if self._required else ():

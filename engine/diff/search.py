@@ -2,12 +2,16 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
+from typing import get_args
 
 from engine.diff.causes import Finding, cause_of
 from engine.diff.neighbours import Shape, one_of_each_form, rivals_of
 from engine.diff.probes import Probes
-from engine.diff.sides import Pair, Read, Sides
+from engine.diff.sides import Kind, Pair, Read, Sides
 from engine.wording import clip
+
+Sort = tuple[Pair, Kind | None, bool]
+"""A resource, a kind of difference, and whether that gets past a rule."""
 
 
 def owner_of(sides: Sides, read: Read) -> Pair:
@@ -71,7 +75,8 @@ class Search:
         sides = self.sides
         own = [each for each in sides.resources_of(pair) if each.works]
         rivals = [each for other in self.rivals.get(pair, ()) for each in sides.resources_of(other) if each.works]
-        probes = [Probes(each, [twin for twin in own if twin is not each], rivals) for each in own]
+        twins = [(each, [twin for twin in own if twin is not each]) for each in own]
+        probes = [Probes(each, others, rivals, thorough=self._thorough) for each, others in twins]
         found: dict[Hashable, Finding] = {}
         unknown: list[str] = []
         ordinary = dict.fromkeys(chain.from_iterable(each.ordinary() for each in probes))
@@ -86,16 +91,29 @@ class Search:
                 unknown.append(read.uri)
                 self.unknown[pair] = read.unknown
         sorts = {self._sort_of(finding.read) for finding in found.values()}
-        rare = dict.fromkeys(chain.from_iterable(each.rare() for each in probes)) if self._thorough else {}
-        for read in (self._read(uri) for uri in rare if uri not in ordinary):
-            if read.kind and (sort := self._sort_of(read)) not in sorts:
+        wanted, seen = self._possible_sorts(pair), set(ordinary)
+        for uri in chain.from_iterable(each.rare() for each in probes) if self._thorough else ():
+            if wanted <= sorts:
+                break
+            if uri not in seen and (read := self._read(uri)).kind and (sort := self._sort_of(read)) not in sorts:
                 sorts.add(sort)
                 found[sort] = Finding(read, cause_of(sides, read), is_rare=True)
+            seen.add(uri)
         for finding in found.values():
             self._keep(finding)
         return list(found.values()), unknown
 
-    def _sort_of(self, read: Read) -> tuple[Pair, str | None, bool]:
+    def _possible_sorts(self, pair: Pair) -> set[Sort]:
+        """Once all of these are found, a resource and its rivals have nothing more to show."""
+        before = self.sides.before
+        sorts: set[Sort] = set()
+        for owner in (pair, *self.rivals.get(pair, ())):
+            sorts |= {(owner, kind, False) for kind in get_args(Kind)}
+            if before.library.has_rules or any(each.root for each in self.sides.resources_of(owner)):
+                sorts.add((owner, "opens", True))
+        return sorts
+
+    def _sort_of(self, read: Read) -> Sort:
         return owner_of(self.sides, read), read.kind, read.is_past_a_rule
 
 

@@ -12,7 +12,7 @@ from engine.routing.trace import Trace
 from engine.wording import clip, counted, listed
 
 _LOOKS = {"breaks": ("✗", "bad"), "changes": ("≠", "warn"), "opens": ("+", "good")}
-_EXAMPLES, _NAMED, _STILL = 3, 4, 4
+_EXAMPLES, _NAMED, _STILL, _REWRITTEN = 3, 4, 4, 5
 
 
 def _sentence(clause: str) -> str:
@@ -46,19 +46,20 @@ def _still(rewrite: Rewrite, group: Group) -> str:
 
 
 def _rewrites(group: Group) -> Iterator[Line]:
-    sides, rewrites = group.sides, group.rewrites
-    for number, rewrite in enumerate(list(rewrites.values())[:_NAMED]):
+    sides, rewrites = group.sides, group.rewrites(_REWRITTEN)
+    for number, rewrite in enumerate(rewrites.values()):
         template = clip(sides.after.spec.resources[rewrite.fix.position].template, 60)
         fix = rewrite.fix._replace(message=rewrite.fix.message.partition(";")[0]) if number else rewrite.fix
         yield [("    rewrite ", "good"), (template, "")]
         yield [("      ", ""), *fix_line(fix, sides.after.spec)]
         if not number:
             yield [(f"      {_still(rewrite, group)}", "dim")]
-    if len(rewrites) > _NAMED:
-        yield [(f"    --json has the rewrites of {counted(len(rewrites) - _NAMED, 'more resource')}.", "dim")]
-    if lacking := [pair for pair in group.findings if pair not in rewrites]:
+    if lacking := [pair for pair in list(group.findings)[:_REWRITTEN] if pair not in rewrites]:
         names = listed((clip(sides.resources_of(pair)[0].spec.template, 60) for pair in lacking), limit=_NAMED)
-        yield [(f"    No rewrite was found that keeps these working{f' on {names}' if rewrites else ''}.", "dim")]
+        where = "" if len(lacking) == len(group.findings) else f" on {names}"
+        yield [(f"    No rewrite was found that keeps these working{where}.", "dim")]
+    if (others := len(group.findings) - _REWRITTEN) > 0:
+        yield [(f"    --json also looks for rewrites of the other {counted(others, 'resource')}.", "dim")]
 
 
 def _paragraph(group: Group) -> Iterator[Line]:

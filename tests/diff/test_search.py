@@ -62,7 +62,7 @@ def test_every_rewrite_serves_an_old_uri_again_on_the_real_library(real, rng, ro
         difference = difference_of(*changes.real_change(rng))
         after = difference.sides.after
         for group in difference.groups:
-            changing = {pair: each for pair, each in group.rewrites.items() if each.fix.changes(after.spec)}
+            changing = {pair: each for pair, each in group.rewrites().items() if each.fix.changes(after.spec)}
             if len(changing) != 1:
                 continue
             ((pair, (fix, adds, _)),) = changing.items()
