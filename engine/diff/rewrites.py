@@ -54,11 +54,13 @@ def _first_that_work(sides: Sides, starts: Mapping[Pair, int], group: Findings) 
     trying = {pair: guess for pair, each in guesses.items() if (guess := next(each, None))}
     attempts = 0
     while trying:
-        checked = _checked(sides, {pair: rewrite for pair, (_, rewrite) in trying.items()}, group)
+        checked, robbed = _checked(sides, {pair: rewrite for pair, (_, rewrite) in trying.items()}, group)
         if len(checked) == len(trying):
             return {pair: (number, checked[pair]) for pair, (number, _) in trying.items()}
         attempts += 1
-        for pair in [each for each in trying if each not in checked]:
+        failed = [each for each in trying if each not in checked]
+        to_blame = [each for each in failed if each not in robbed and attempts < _MOST_ATTEMPTS]
+        for pair in to_blame or failed:
             if attempts < _MOST_ATTEMPTS and (guess := next(guesses[pair], None)):
                 trying[pair] = guess
             else:
@@ -163,8 +165,11 @@ def _rewritten(sides: Sides, rewrites: Mapping[Pair, Rewrite]) -> Sides:
     return Sides(sides.before, after, {old: new for new, (_, old, _) in enumerate(entries) if old is not None})
 
 
-def _checked(sides: Sides, rewrites: Mapping[Pair, Rewrite], group: Findings) -> dict[Pair, Rewrite]:
-    """Keep the rewrites that mend a witness, and that spoil no read which was as before."""
+def _checked(sides: Sides, rewrites: Mapping[Pair, Rewrite], group: Findings) -> tuple[dict[Pair, Rewrite], set[Pair]]:
+    """Keep the rewrites that mend a witness, and that spoil no read which was as before.
+
+    Also give the resources whose witness goes to another one that is rewritten.
+    """
     again = _rewritten(sides, rewrites)
     moved = {pair: again.pairs[pair.before or 0] for pair in rewrites}
     search = Search(again, thorough=False)
@@ -173,7 +178,8 @@ def _checked(sides: Sides, rewrites: Mapping[Pair, Rewrite], group: Findings) ->
     for finding in (each for findings in search.findings.values() for each in findings.values()):
         for pair in {again.pair_of(finding.read.before), again.pair_of(finding.read.after)}:
             touching[pair].append(finding)
-    checked = {}
+    checked, robbed = {}, set()
+    rewritten = {each.after for each in moved.values()}
     for pair, rewrite in rewrites.items():
         remaining = touching[moved[pair]]
         reads = [again.read(finding.read.uri) for finding in group[pair]]
@@ -185,4 +191,6 @@ def _checked(sides: Sides, rewrites: Mapping[Pair, Rewrite], group: Findings) ->
         spoils = any(read.kind != "opens" and not sides.read(read.uri).kind for read in own)
         if mends and not spoils:
             checked[pair] = rewrite._replace(remaining=remaining)
-    return checked
+        elif any(each.after.index in rewritten and each.after.index != moved[pair].after for each in reads):
+            robbed.add(pair)
+    return checked, robbed

@@ -47,6 +47,12 @@ def test_a_move_to_v2_finds_readable_witnesses_with_both_answers(tmp_path):
     assert "rewrite" not in found["hass://search/New%20York/42"]
 
 
+def test_a_rewrite_that_would_take_anothers_uris_does_not_cost_that_one_its_own(tmp_path):
+    source = V1 + resource("h://all/{id}", "one(id: str)") + resource("h://all/domain/{name}", "many(name: str)")
+    found = findings(run("diff", write(tmp_path, {"server.py": source}), "--to", "mcp2", "--json"))
+    assert found["h://all/domain/R&D"]["rewrite"]["template"] == "h://all/domain/{+name}"
+
+
 def test_forty_templates_with_one_cause_are_one_paragraph(tmp_path):
     old = V2 + "".join(resource(f"kind{n}://{{+id}}", f"f{n}(id: str)") for n in range(40))
     text = compared(tmp_path, old, old.replace("{+id}", "{id}")).stdout
