@@ -68,14 +68,14 @@ def test_type_compare_learn_export_share_and_go_offline(built, browser):
             tab.until(lambda: "Problems, and fixes" not in tab.screen)
 
             tab.press("Control+l")
-            tab.sees("No server sees")
+            tab.sees("Copy the link")
             link = clipboard_of(tab)
             assert link.startswith(f"{origin}{PATH}#uris1.")
             with profile(browser) as fresh:
                 colleague = opened(fresh, link, "books://{+isbn}")
                 assert "#" not in colleague.page.url
             tab.press("Escape")
-            tab.until(lambda: "No server sees" not in tab.screen)
+            tab.until(lambda: "Copy the link" not in tab.screen)
 
             tab.press("F5")
             tab.sees("0 of 26 solved")
