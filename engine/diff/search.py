@@ -90,18 +90,36 @@ class Search:
             elif read.unknown and not unknown:
                 unknown.append(read.uri)
                 self.unknown[pair] = read.unknown
-        sorts = {self._sort_of(finding.read) for finding in found.values()}
-        wanted, seen = self._possible_sorts(pair), set(ordinary)
-        for uri in chain.from_iterable(each.rare() for each in probes) if self._thorough else ():
-            if wanted <= sorts:
-                break
-            if uri not in seen and (read := self._read(uri)).kind and (sort := self._sort_of(read)) not in sorts:
-                sorts.add(sort)
-                found[sort] = Finding(read, cause_of(sides, read), is_rare=True)
-            seen.add(uri)
-        for finding in found.values():
+        findings = list(found.values())
+        if self._thorough:
+            rare = chain.from_iterable(each.rare() for each in probes)
+            findings += self._other_sorts(pair, findings, rare, seen=set(ordinary))
+        for finding in findings:
             self._keep(finding)
-        return list(found.values()), unknown
+        return findings, unknown
+
+    def _other_sorts(self, pair: Pair, known: Sequence[Finding], uris: Iterable[str], seen: set[str]) -> list[Finding]:
+        """Give the first of these URIs to show each sort that is not yet known."""
+        sides, found = self.sides, []
+        sorts = {self._sort_of(finding.read) for finding in known}
+        wanted = self._possible_sorts(pair) - sorts
+        for uri in uris:
+            if not wanted:
+                break
+            if uri in seen:
+                continue
+            seen.add(uri)
+            self.tried += 1
+            before = sides.before.explain(uri)
+            could_show = ("breaks", "changes") if before.likely == "served" else ("opens",)
+            if not any(kind in could_show for _, kind, _ in wanted):
+                continue
+            read = sides.judged(before, sides.after.explain(uri))
+            if read.kind and (sort := self._sort_of(read)) not in sorts:
+                sorts.add(sort)
+                wanted.discard(sort)
+                found.append(Finding(read, cause_of(sides, read), is_rare=True))
+        return found
 
     def _possible_sorts(self, pair: Pair) -> set[Sort]:
         """Once all of these are found, a resource and its rivals have nothing more to show."""

@@ -77,9 +77,13 @@ def usual_values(resource: Resource, others: Sequence[Resource]) -> dict[str, st
 
 
 def _fitting(slot: Slot, resource: Resource, others: Sequence[Resource]) -> str:
-    likely, name = _likely(slot, [resource, *others]), slot.variable.name
-    fitting = [value for value in likely if _takes(resource, name, value)] or likely
-    return next((value for value in fitting if all(_takes(other, name, value) for other in others)), fitting[0])
+    everyone, name = [resource, *others], slot.variable.name
+    likely = _likely(slot, everyone)
+    for takers in (everyone, [resource], others):
+        for value in likely:
+            if all(_takes(taker, name, value) for taker in takers):
+                return value
+    return likely[0]
 
 
 def _takes(resource: Resource, name: str, value: str) -> bool:

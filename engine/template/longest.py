@@ -33,6 +33,8 @@ class Splitter:
         self._steps = list(zip(variables, [*literals, ""], strict=True)) if alternates and len(middle) % 2 else None
         """For a template of nothing but variables and fixed text by turns, each variable with the text after it."""
         self.is_unambiguous = self._steps is not None and all(text[:1] in run.stops for run, text in self._steps)
+        self._has_one_split = all(not text or set(text) & set(run.stops) for run, text in self._steps or ())
+        """A variable cannot hold its stops, so a literal with one of them has only one place after it."""
 
     def split(self, text: str) -> list[Span] | None:
         """Give the span of each variable, or None if there is no split."""
@@ -42,7 +44,7 @@ class Splitter:
             return self._split_exactly(text, ends=0b11)
         if not text.endswith(self.tail):
             return None
-        if self._steps is not None and ((spans := self._split_hopefully(text)) or self.is_unambiguous):
+        if self._steps is not None and ((spans := self._split_hopefully(text)) or self._has_one_split):
             return spans
         return self._split_exactly(text, ends=0b1) if all(map(text.__contains__, self._fixed)) else None
 
@@ -60,18 +62,19 @@ class Splitter:
         return spans if start == end else None
 
     def _split_exactly(self, text: str, ends: int) -> list[Span] | None:
-        """Work out from the right where the rest can match, and then choose from the left."""
+        """Work out from the right where the rest can match, and then choose from the left. The head has matched."""
+        pieces, start = self.pieces[bool(self.head) :], len(self.head)
         positions = Positions(text, backwards=True)
         rest_matches = [ends]
-        for piece in reversed(self.pieces):
+        for piece in reversed(pieces):
             rest_matches.append(positions.past(piece, rest_matches[-1]))
             if not rest_matches[-1]:
                 return None
-        if not rest_matches.pop() >> len(text):
+        if not rest_matches.pop() >> len(text) - start & 1:
             return None
 
-        spans, start = [], 0
-        for piece in self.pieces:
+        spans = []
+        for piece in pieces:
             end = _longest_end(piece, text, start, rest_matches.pop(), positions)
             if isinstance(piece, Run) and piece.slot:
                 spans.append((start, end))

@@ -66,8 +66,10 @@ def _after_value(slot: Slot, rest: list[Piece], text: str, reach: tuple[int, int
     if is_last and not text.endswith(literal):
         return miss_at_ends("", literal, text, fixed=False)._replace(agreed=agreed)
     end = len(text) - len(literal) if is_last else text.find(literal, at)
+    start = (starts & (1 << at + 1) - 1).bit_length() - 1
+    if start == end or (literal and not is_last and text.startswith(literal, start)):
+        return _no_value(slot, text, start, agreed + len(literal))
     if at < end:
-        start = (starts & (1 << at + 1) - 1).bit_length() - 1
         message = f"{variable} stops at {quoted(text[at])}"
         return Miss("stop", (at, at + 1), message, agreed + len(literal), variable, value=(start, end))
     span = (at, min(at + 1, len(text)))

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from pydantic.version import version_short
 
+from engine import ResourceSpec, Router, ServerSpec
 from engine.libraries.catalogue import LIBRARIES
 from playground.course.pack import load_pack
 from tests.oracles import cases
@@ -58,6 +59,13 @@ def test_spans_and_reasons_agree_with_the_verdict(name, rng, rounds):
             for near in trace.nearest:
                 assert 0 <= near.miss.span[0] <= near.miss.span[1] <= len(trace.routed), (made, trace)
             assert {capture.name for capture in trace.captures} == set(trace.values or ()), (made, trace)
+
+
+@pytest.mark.parametrize("name", sorted(set(LIBRARIES) - {"mcp2"}))
+@pytest.mark.parametrize(("template", "uri"), [("s://d/{a}.md", "s://d/.md"), ("s://d/{a}-x/{b}", "s://d/-x/1")])
+def test_an_empty_value_before_a_literal_is_the_reason_for_a_miss(name, template, uri):
+    router = Router.from_spec(ServerSpec((ResourceSpec(template),), library=name))
+    assert router.explain(uri).nearest[0].miss.message == "{a} needs at least one character"
 
 
 ELSEWHERE = {each.id: each for each in load_pack(None).exercises if each.starter.library != "mcp2"}
