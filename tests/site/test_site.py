@@ -152,6 +152,26 @@ def test_work_survives_a_reload_two_tabs_a_link_and_a_newer_build(built, browser
         opened(context, origin + PATH, "://{a}")
 
 
+BUSY = """
+const request = navigator.locks.request.bind(navigator.locks);
+navigator.locks.request = (...given) => {
+    const granted = request(...given);
+    for (const until = Date.now() + 1500; Date.now() < until; );
+    return granted;
+};
+"""
+
+
+def test_a_tab_holds_on_to_its_work_on_a_slow_machine(built, browser):
+    with profile(browser) as context, file_server(built) as origin:
+        context.route(
+            "**/storage.js",
+            lambda route: route.fulfill(content_type="text/javascript", body=BUSY + route.fetch().text()),
+        )
+        tab = opened(context, origin + PATH)
+        assert len(tab.page.evaluate("navigator.locks.query()")["held"]) == 1
+
+
 def test_blocked_and_full_storage_are_said(built, browser):
     with profile(browser) as context, file_server(built) as origin:
         context.route(

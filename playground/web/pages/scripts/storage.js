@@ -3,6 +3,7 @@
 export const STATE = "/state";
 const FILES = "files";
 const RELOAD_TAKES = 700;
+const FOR_EVER = new Promise(() => {});
 
 const done = (request) =>
   new Promise((resolve, reject) => {
@@ -22,28 +23,35 @@ export async function openStorage(site) {
   }
 }
 
-// Hold a tab's name until this worker ends. Without locks, as on plain http, only a reload takes a name up again.
-function claim(name, { isOwn }) {
-  if (!navigator.locks) return isOwn;
-  const options = isOwn ? { signal: AbortSignal.timeout(RELOAD_TAKES) } : { ifAvailable: true };
+// Hold a tab's name until this worker ends, unless another tab holds it. The request has no time limit, which would
+// pass while Python's start keeps the worker busy. Without locks, as on plain http, the answer is `otherwise`.
+function claim(name, { otherwise }) {
+  if (!navigator.locks) return otherwise;
   return new Promise((resolve) => {
     const hold = (lock) => {
       resolve(Boolean(lock));
-      return lock && new Promise(() => {});
+      return lock && FOR_EVER;
     };
-    navigator.locks.request(`uri-playground ${name}`, options, hold).catch((error) => resolve(error.name === "SecurityError"));
+    navigator.locks.request(`uri-playground ${name}`, { ifAvailable: true }, hold).catch(() => resolve(otherwise));
   });
+}
+
+// After a reload, the worker of the last page may hold the name for a moment. A duplicated tab never gets it.
+async function reclaim(name) {
+  if (await claim(name, { otherwise: true })) return true;
+  await new Promise((resolve) => setTimeout(resolve, RELOAD_TAKES));
+  return claim(name, { otherwise: true });
 }
 
 // A tab keeps its name. A new one goes on from the latest that is closed.
 export async function chooseTab(own, files) {
-  if (own && (await claim(own, { isOwn: true }))) return own;
+  if (own && (await reclaim(own))) return own;
   for (const { path } of files.toSorted((one, other) => other.time - one.time)) {
     const name = /\/(tab-\w+)\.json$/.exec(path)?.[1];
-    if (name && !own && (await claim(name, { isOwn: false }))) return name;
+    if (name && !own && (await claim(name, { otherwise: false }))) return name;
   }
   const name = `tab-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(16)}`;
-  await claim(name, { isOwn: true });
+  await claim(name, { otherwise: true });
   return name;
 }
 
