@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, get_origin
 
 from engine.model.problems import Span
 from engine.routing.resource import Resource
@@ -40,7 +40,22 @@ def with_query_keys(tree: Tree, names: list[str]) -> str:
     return f"{tree.text}{{?{','.join(names)}}}"
 
 
+def _as_a_list(resource: Resource, expression: Expression, name: str) -> Respelling | None:
+    """Where the handler takes a list, give it the segments, if the library can."""
+    parameter = resource.handler.by_name.get(name) if resource.handler else None
+    text, (start, end) = resource.tree.text, expression.span
+    if parameter is None or get_origin(parameter.annotation) is not list or not text.endswith("/", 0, start):
+        return None
+    template = splice(text, (start - 1, end), f"{{/{name}*}}")
+    tree = resource.library.grammar.parse(template)
+    if tree.problems or tree.faults or not ((slot := tree.slot_of(name)) and slot.is_list):
+        return None
+    return Respelling(f"Use {{/{name}*}}, which gives a list of segments", template)
+
+
 def keeping_slashes(resource: Resource, expression: Expression, name: str) -> Respelling:
+    if as_a_list := _as_a_list(resource, expression, name):
+        return as_a_list
     wildcard = (resource.library.grammar.wildcard or "%s") % name
     template = splice(resource.tree.text, expression.span, expression.operator.lead + wildcard)
     return Respelling(f"Use {wildcard}, {resource.library.subject}'s way to keep slashes", template)

@@ -56,6 +56,8 @@ class Difference:
         """The user's own URIs, by kind, or as "alike", "unserved" or "unknown"."""
         self.failures: Sequence[Diagnostic] = ()
         """Why the new source cannot be imported."""
+        self.unread: Sequence[str] = ()
+        """What is wrong with each file that may hold a server, and could not be read."""
         self._given: dict[str, Finding] = {}
         self._unknown_reads: dict[str, None] = {}
 
@@ -105,7 +107,7 @@ class Difference:
     def unknown(self) -> list[str]:
         reasons = (*self._search.unknown.values(), *self._unknown_reads)
         of_reads = (each for each in reasons if not each.startswith(DEPENDS))
-        return list(dict.fromkeys([*open_questions(self.sides), *of_reads]))
+        return list(dict.fromkeys([*self.unread, *open_questions(self.sides), *of_reads]))
 
     @cached_property
     def likely(self) -> list[Read]:
@@ -124,7 +126,7 @@ class Difference:
 
     @property
     def is_proven_alike(self) -> bool:
-        return not self.searched and not self.failures and not open_questions(self.sides)
+        return not (self.searched or self.failures or self.unread or open_questions(self.sides))
 
     @property
     def fails(self) -> bool:

@@ -28,6 +28,7 @@ def _behaviour(router: Router, position: int) -> object:
         router.spec.enums if names_an_enum else "",
         router.policy_in_force(resource.spec) if resource.tree.slots else None,
         resource.root and (resource.root, router.spec.folder),
+        resource.spec.assumption,
     )
 
 

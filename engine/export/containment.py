@@ -11,9 +11,10 @@ def {{name}}(root: {{Path}}, *parts: str) -> {{Path}}:
             return path
     raise ValueError("{ESCAPE_MESSAGE}")'''
 
+# Defaults give the parameters their types, so that it is JavaScript too.
 TYPESCRIPT = f"""\
 /** Resolve each symlink on the way, whether or not the path exists. */
-function realPath(start: string, parts: string[], links = 0): string {{
+function realPath(start = "", parts = [""], links = 0) {{
   let current = start;
   for (const part of parts) {{
     for (const name of part.split("/").flatMap((each) => each.split(path.sep))) {{
@@ -32,7 +33,7 @@ function realPath(start: string, parts: string[], links = 0): string {{
   return current;
 }}
 
-function linkTarget(file: string): string | undefined {{
+function linkTarget(file = "") {{
   try {{
     return readlinkSync(file);
   }} catch {{
@@ -41,7 +42,7 @@ function linkTarget(file: string): string | undefined {{
 }}
 
 /** Resolve a path, and refuse one that is not within the root. */
-function safeJoin(root: string, ...parts: string[]): string {{
+function safeJoin(root = "", parts = [""]) {{
   if (!parts.some((part) => /^(?:[/\\\\]|[A-Za-z]:)|\\0/.test(part))) {{
     const top = path.parse(root).root;
     const base = realPath(top, [root.slice(top.length)]);

@@ -48,8 +48,8 @@ def _call(resource: Resource, name: str) -> str:
     join, result = "", "variables"
     if (root := resource.root) is not None:
         start = _text(root) if PurePath(root).is_absolute() else f"`${{HERE}}/` + {_text(root)}"
-        arguments = ", ".join([start, *map(_join_argument, path_parts(resource.tree))])
-        join, result = f"\n    const file = safeJoin({arguments});", "{ file, ...variables }"
+        parts = ", ".join(map(_join_argument, path_parts(resource.tree)))
+        join, result = f"\n    const file = safeJoin({start}, [{parts}]);", "{ file, ...variables }"
     where = f"new ResourceTemplate({template}, {{ list: undefined }})"
     return _CALL.format(name=_text(name), where=where, parameters="uri, variables", join=join, result=result)
 

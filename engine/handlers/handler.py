@@ -4,14 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from engine.handlers.parameter import Kind, Parameter
 from engine.handlers.validators import Validator, is_plain, validator_for
 from engine.wording import clip
 
 
-class Opaque(NamedTuple):
+@dataclass(frozen=True)
+class Opaque:
     """A default that cannot be known without running the code."""
 
     source: str

@@ -2,9 +2,12 @@
 
 from engine.libraries.conversion import Conversion
 from engine.libraries.grammars.wildcards import WildcardGrammar
-from engine.libraries.library import Api, Change, ClientError, Library, Replies
+from engine.libraries.library import DECORATOR_KEYWORDS, Api, Change, ClientError, Library, Replies
 from engine.libraries.registration import Registration
 from engine.libraries.urls import pydantic_url
+
+_SEPARATORS = ("tool_separator", "resource_separator", "prompt_separator")
+_PREFIX_FORMAT = "resource_prefix_format"
 
 FASTMCP2 = Library(
     name="fastmcp2",
@@ -16,9 +19,13 @@ FASTMCP2 = Library(
     api=Api(
         module="fastmcp",
         server="FastMCP",
+        decorator_keywords=(*DECORATOR_KEYWORDS, "tags", "enabled", "task"),
+        decorators_give_objects=True,
+        mount_keywords=("server", "prefix", "as_proxy", "tool_names", *_SEPARATORS),
+        imports_servers=True,
         returns_text=True,
         test_client="session",
-        hiding_keywords=("enabled", "auth", "version", "include_tags", "exclude_tags", "transforms"),
+        hiding_keywords=("enabled", "auth", "version", "include_tags", "exclude_tags", "transforms", _PREFIX_FORMAT),
     ),
     grammar=WildcardGrammar(title="FastMCP 2"),
     registration=Registration(exact_names=False, static_context="injected", injects_dependencies=True),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.libraries.conversion import Conversion
 from engine.libraries.fastmcp2 import FASTMCP2
 from engine.libraries.grammars.wildcards import WildcardGrammar
-from engine.libraries.library import Change, ClientError, Replies
+from engine.libraries.library import DECORATOR_KEYWORDS, HTTP_KEYWORDS, Change, ClientError, Replies
 from engine.libraries.registration import Registration
 
 _NOT_FOUND = ClientError(-32002, "Resource not found: Unknown resource: {uri!r}")
@@ -17,6 +17,13 @@ FASTMCP3 = replace(
     short_title="Fast3",
     subject="FastMCP 3",
     release="3.4.18",
+    api=replace(
+        FASTMCP2.api,
+        decorator_keywords=(*DECORATOR_KEYWORDS, "tags", "version", "app", "auth", "task"),
+        decorators_give_objects=False,
+        dropped_keywords=(*HTTP_KEYWORDS, "debug", "log_level", "include_tags", "exclude_tags"),
+        mount_keywords=("server", "namespace", "prefix", "as_proxy", "tool_names"),
+    ),
     grammar=WildcardGrammar(
         title="FastMCP 3",
         blank_values=True,

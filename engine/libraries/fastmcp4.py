@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.libraries.conversion import Conversion
 from engine.libraries.fastmcp3 import FASTMCP3
 from engine.libraries.grammars.wildcards import WildcardGrammar
-from engine.libraries.library import Change, ClientError, Replies
+from engine.libraries.library import DECORATOR_KEYWORDS, Change, ClientError, Replies
 from engine.libraries.registration import Registration
 
 FASTMCP4 = replace(
@@ -15,7 +15,15 @@ FASTMCP4 = replace(
     short_title="Fast4",
     subject="FastMCP 4",
     release="4.2.12",
-    api=replace(FASTMCP3.api, policy_module="fastmcp.resources", none_is_no_policy=True, error_class="MCPError"),
+    api=replace(
+        FASTMCP3.api,
+        decorator_keywords=(*DECORATOR_KEYWORDS, "tags", "version", "app", "auth", "security"),
+        mount_keywords=("server", "namespace", "tool_names"),
+        imports_servers=False,
+        policy_module="fastmcp.resources",
+        none_is_no_policy=True,
+        error_class="MCPError",
+    ),
     grammar=WildcardGrammar(
         title="FastMCP 4",
         several_queries=True,

@@ -8,6 +8,11 @@ from engine.libraries.conversion import Conversion
 from engine.libraries.grammars.grammar import Grammar
 from engine.libraries.registration import Registration
 
+DECORATOR_KEYWORDS = ("uri", "name", "title", "description", "mime_type", "icons", "annotations", "meta")
+"""What every Python library's `@resource` takes."""
+HTTP_KEYWORDS = ("host", "port", "sse_path", "message_path", "streamable_http_path", "json_response", "stateless_http")
+"""The newer libraries no longer take these when the server is made."""
+
 
 class ClientError(NamedTuple):
     code: int
@@ -41,7 +46,14 @@ class Api:
     also_in: tuple[str, ...] = ()
     """Other modules that have the class."""
     decorator_keywords: tuple[str, ...] = ()
-    """All that `@resource` takes, where every release agrees on that."""
+    """All that `@resource` takes in any release."""
+    decorators_give_objects: bool = False
+    """They give the resource or the tool, and not the function."""
+    dropped_keywords: tuple[str, ...] = ()
+    """Those that another library's server takes, and this one's takes in no release."""
+    mount_keywords: tuple[str, ...] = ()
+    """All that `mount` takes in any release, if there is such a method."""
+    imports_servers: bool = False
     policy_module: str = ""
     none_is_no_policy: bool = False
     """`security=None` switches the rules off, rather than leaving the server's in force."""

@@ -2,7 +2,7 @@
 
 from engine.libraries.conversion import Conversion
 from engine.libraries.grammars.regex_text import RegexTextGrammar
-from engine.libraries.library import Api, Change, ClientError, Library, Replies
+from engine.libraries.library import DECORATOR_KEYWORDS, Api, Change, ClientError, Library, Replies
 from engine.libraries.registration import Registration
 from engine.libraries.urls import pydantic_url
 
@@ -17,6 +17,7 @@ MCP1 = Library(
         module="mcp.server.fastmcp",
         server="FastMCP",
         also_in=("mcp.server",),
+        decorator_keywords=DECORATOR_KEYWORDS,
         lowlevel_decorators=("read_resource", "list_resources", "list_resource_templates"),
         test_client="in-memory session",
     ),

@@ -3,7 +3,7 @@
 from engine import limits
 from engine.libraries.conversion import Conversion
 from engine.libraries.grammars.rfc import RfcGrammar
-from engine.libraries.library import Api, Change, ClientError, Library, Replies
+from engine.libraries.library import DECORATOR_KEYWORDS, HTTP_KEYWORDS, Api, Change, ClientError, Library, Replies
 from engine.libraries.registration import Registration
 
 MCP2 = Library(
@@ -17,17 +17,8 @@ MCP2 = Library(
         module="mcp.server.mcpserver",
         server="MCPServer",
         also_in=("mcp.server",),
-        decorator_keywords=(
-            "uri",
-            "name",
-            "title",
-            "description",
-            "mime_type",
-            "icons",
-            "annotations",
-            "meta",
-            "security",
-        ),
+        decorator_keywords=(*DECORATOR_KEYWORDS, "security"),
+        dropped_keywords=(*HTTP_KEYWORDS, "mount_path", "transport_security", "event_store"),
         policy_module="mcp.server.mcpserver",
         has_safe_join=True,
         has_lowlevel_form=True,

@@ -170,7 +170,8 @@ GROUPS = {
     ),
     "Source files": (
         _code("unresolved", "note", "A resource or policy cannot be known without running the file."),
-        _code("bad-decorator", "error", "The decorator is given an argument that the library does not take."),
+        _code("bad-decorator", "error", "The decorator is used in a way that the library does not take."),
+        _code("bad-call", "error", "Some other call of the server is one that the library refuses."),
         _code("wrong-release", "error", "The release that the project pins lacks what the server imports."),
         _code("assumption", "note", "A resource rests on something that only running the code would confirm."),
         _code("library", "note", "Which library and release the verdicts are for, where that had to be assumed."),

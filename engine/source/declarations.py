@@ -17,9 +17,10 @@ from engine.model.spec import Doubt, Origin, Place, ResourceSpec, ServerSpec
 from engine.python_text import UnreadablePython
 from engine.routing.resource import compile_resource
 from engine.source.handlers import Signature
+from engine.source.holding import Starts, holding_for
 from engine.source.interference import doubt_from, overridden_read
 from engine.source.policies import OwnPolicy, UnknownPolicy, policy_of
-from engine.source.python.expressions import Expressions
+from engine.source.python.program import Program
 from engine.source.python.values import Arguments, Condition, Unknown, Written, name_of, start_of
 from engine.source.roots import joins_safely, root_of
 from engine.source.servers import Interference, Mount, Registration, Server, Step
@@ -49,18 +50,13 @@ class _Within(NamedTuple):
         return _SCHEME.sub(lambda scheme: scheme[0] + prefix, uri)
 
 
-def _holding_for(server: Server) -> frozenset[Condition]:
-    """What holds wherever the server is made, or wherever it is run, holds for each of its reads."""
-    at_runs = [set(run.moment.conditions) for run in server.runs]
-    return frozenset(server.made.moment.conditions).union(set.intersection(*at_runs) if at_runs else ())
-
-
 class Declarations:
-    def __init__(self, machine: Expressions, server: Server, library: Library, folder: Folder, root: str) -> None:
+    def __init__(self, machine: Program, server: Server, library: Library, folder: Folder, root: str) -> None:
         """Files are named from `root`."""
         self._machine, self._server, self._library, self._folder, self._root = machine, server, library, folder, root
         self.notes: list[Diagnostic] = []
-        self.files = set(server.made.files)
+        self.files = set(server.made.files).union(*(run.files for run in server.runs))
+        self._starts = Starts(machine, server)
         self._resources: list[ResourceSpec] = []
         self._doubts: list[Doubt] = []
         self._enums: dict[str, str] = {}
@@ -69,20 +65,24 @@ class Declarations:
     def _where(self, place: Place) -> str:
         return f"{os.path.basename(place.file)}:{place.line}" if place.file else f"line {place.line}"
 
-    def _note(self, code: str, message: str, place: Place) -> None:
+    def note(self, code: str, message: str, place: Place) -> None:
         self.notes.append(Diagnostic(code, message, line=place.line, file=place.file or None))
 
     def doubt_all_reads(self, reason: str, place: Place) -> None:
-        self._note("unresolved", f"Every read is unknown: {reason}.", place)
+        self.note("unresolved", f"Every read is unknown: {reason}.", place)
+        self._doubts.append(Doubt(f"{reason} ({self._where(place)})", all_reads=True))
+
+    def fail_to_start(self, code: str, reason: str, place: Place) -> None:
+        self.note(code, f"{reason}.", place)
         self._doubts.append(Doubt(f"{reason} ({self._where(place)})", all_reads=True))
 
     def _doubt_policy(self, reason: str, place: Place, template: str | None) -> None:
-        self._note("unresolved", f"The policy is not known: {reason}.", place)
+        self.note("unresolved", f"The policy is not known: {reason}.", place)
         self._doubts.append(Doubt(f"the policy at {self._where(place)} is unresolved", policy=True, template=template))
 
     def spec(self, strays: Sequence[Server] = (), *, is_low_level: bool = False) -> ServerSpec:
         """`strays` have resources that may be this server's."""
-        server, holding = self._server, _holding_for(self._server)
+        server, holding = self._server, holding_for(self._server)
         policy = UNCHECKED if is_low_level else self._settings(server)
         if server.arguments is None or is_low_level:  # Whoever has it is taken to call what registers on it.
             holding |= {c for step in server.steps for c in step.event.moment.conditions if c.is_entry}
@@ -151,7 +151,8 @@ class Declarations:
                     self.doubt_all_reads(reason, step.event.place)
                 continue
             self.files |= step.event.files
-            own = (each for each in step.event.moment.conditions if each not in within.taken_to_hold)
+            holding = within.taken_to_hold - self._starts.needed_for(step.event)
+            own = (each for each in step.event.moment.conditions if each not in holding)
             here = within._replace(conditions=tuple(dict.fromkeys([*within.conditions, *own])))
             if isinstance(step, Mount):
                 self._mount(step, here)
@@ -178,7 +179,7 @@ class Declarations:
             like = f"{library.subject} mounts a server as {library.newest_release} does"
             conditions = (*conditions, Condition(lambda: like))
         inner = _Within(
-            within.taken_to_hold | _holding_for(child),
+            within.taken_to_hold | holding_for(child),
             (*within.prefixes, str(prefix)),
             conditions,
             f"mounted at {self._where(place)} as {within.prefixed('//')}{prefix}",
@@ -194,14 +195,17 @@ class Declarations:
         try:
             spec = self._resource(step, uri, within, assumptions)
         except _LeftOut as reason:
-            self._note("unresolved", f"{reason}, so this resource is left out.", place)
+            self.note("unresolved", f"{reason}, so this resource is left out.", place)
             # A static resource wins wherever it stands.
             is_a_template = step.kind == "template" or "{" in start_of(uri) or _takes_values(step.signature)
             position = len(self._resources) if is_a_template and not group else 0
             start = within.prefixed(start_of(uri)).partition("{")[0]
             self._doubts.append(Doubt(f"the resource at {self._where(place)} is unresolved", start, position))
             return
-        if step.is_caught and compile_resource(spec, self._library, self._enum_text(self._enums.values())).refusals:
+        if (
+            step.event.is_caught
+            and compile_resource(spec, self._library, self._enum_text(self._enums.values())).refusals
+        ):
             refusal = f"{self._library.subject} refuses {clip(spec.template, 60)}"
             self.doubt_all_reads(f"{refusal}, and what the code does about that error is not followed", place)
             return
@@ -213,7 +217,7 @@ class Declarations:
             self._seen.add(key)
             self._resources.append(spec)
             if spec.assumption:
-                self._note(
+                self.note(
                     "assumption", f"Reads of {clip(spec.template, 80)} depend on whether {spec.assumption}.", place
                 )
 
@@ -237,8 +241,6 @@ class Declarations:
             return spec
         if step.signature is None:
             raise _LeftOut("The handler is not one function that is defined in sight")
-        if step.kind == "decorator":
-            self._check_arguments(step)
         spec = self._with_handler(spec, step.signature, assumptions)
         try:
             return spec._replace(
@@ -249,18 +251,6 @@ class Declarations:
         except UnknownPolicy as error:
             self._doubt_policy(str(error), place, template)
         return spec
-
-    def _check_arguments(self, step: Registration) -> None:
-        library, given = self._library, step.arguments
-        known = library.api.decorator_keywords
-        refused = [
-            f"{name}="
-            for name in given.keywords
-            if (known and name not in known) or (name == "security" and not library.has_rules)
-        ]
-        if refused and not library.doubt:
-            message = f"On {library.subject}, @resource does not take {listed(refused, 'or')}; the import fails."
-            self._note("bad-decorator", message, step.event.place)
 
     def _with_handler(self, spec: ResourceSpec, signature: Signature, assumptions: list[str]) -> ResourceSpec:
         if any(self._enums.setdefault(name, source) != source for name, source in signature.enums.items()):

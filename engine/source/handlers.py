@@ -26,6 +26,7 @@ from engine.source.python.values import (
     Wrapped,
     name_of,
 )
+from engine.source.wrappers import passes_arguments_on
 
 _TESTED_BY_IDENTITY = ("int", "float", "bool")
 """Most releases of FastMCP treat these, and a Context, otherwise where the annotation is a string."""
@@ -124,7 +125,8 @@ class _Writer:
 
 def signature_of(machine: Expressions, handler: Value) -> Signature | None:
     """Read what `inspect.signature` would, or give None if the handler is not one function in sight."""
-    skipped, assumption, outermost = 0, "", None
+    skipped, assumption = 0, ""
+    wrappers: list[Function] = []
     for _ in range(50):
         match handler := machine.force(handler):
             case Wrapped(handler, by):
@@ -133,15 +135,25 @@ def signature_of(machine: Expressions, handler: Value) -> Signature | None:
                 skipped += len(given.args)
                 assumption = assumption or ("the library takes a partial as the handler" if is_partial else "")
             case Function(names=names) as function:
-                outermost = outermost or function
                 if "__signature__" in names or "__annotations__" in names:
                     assumption = assumption or "the signature that is set on the handler is its own"
                 if "__wrapped__" not in names:
-                    return _written(machine, Signature(function, assumption=assumption), outermost, skipped)
+                    signature = Signature(function, assumption=assumption or _about_wrappers(wrappers, function))
+                    return _written(machine, signature, (wrappers or [function])[0], skipped)
+                wrappers.append(function)
                 handler = names["__wrapped__"]
             case _:
                 break
     return None
+
+
+def _about_wrappers(wrappers: list[Function], handler: Function) -> str:
+    for wrapper in wrappers:
+        if isinstance(handler.node, ast.AsyncFunctionDef) and not isinstance(wrappers[0].node, ast.AsyncFunctionDef):
+            return f"the library awaits what the wrapper {wrappers[0].name}() gives, which is not async"
+        if not passes_arguments_on(wrapper, wrapper.names["__wrapped__"], handler):
+            return f"the wrapper {wrapper.name}() passes the arguments on as they are"
+    return ""
 
 
 def _written(machine: Expressions, signature: Signature, outermost: Function, skipped: int) -> Signature:

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from engine import limits
-from engine.libraries.catalogue import get_library
+from engine.libraries.catalogue import LIBRARIES, get_library
+from engine.libraries.library import Library
 from engine.model.diagnostic import Diagnostic
 from engine.model.folder import DiskFolder, Folder, ImaginedFolder
 from engine.model.spec import Place
 from engine.python_text import UnreadablePython
 from engine.source.declarations import Declarations
-from engine.source.frameworks import Choice, choose_library, implied_imports
+from engine.source.frameworks import Choice, Evidence, choose_library, implied_imports
+from engine.source.misuse import misuses
 from engine.source.python.program import Program
 from engine.source.python.project import Project
+from engine.source.python.relevance import imports_by_name
 from engine.source.reading import Found, Reading
 from engine.source.recognition import Recogniser, declares, matters
 from engine.source.servers import Mount, Registration, Server
@@ -28,6 +31,8 @@ def _first_followed(project: Project) -> set[str]:
     for path, file in project.files.items():
         if any(each.is_nested and each.file in declaring for each in file.imports):
             followed.add(path)
+    if any(not project.importers.get(path) and "__main__" not in project.files[path].text for path in declaring):
+        followed |= {path for path in project.reaching(followed) if imports_by_name(project.files[path].text)}
     return followed
 
 
@@ -43,7 +48,7 @@ class PythonReader:
         """Without a `root`, the project is one text that is in no file."""
         self._project, self._root, self._override = project, root, library
         self._folder: Folder = DiskFolder(root) if root else ImaginedFolder()
-        self._choices: dict[tuple[str, str], Choice] = {}
+        self._choices: dict[tuple[str, str, frozenset[Library]], Choice] = {}
         followed = _first_followed(project)
         for _ in range(_MOST_PASSES):
             self._program = Program(project, followed, is_fragment=not root)
@@ -75,7 +80,8 @@ class PythonReader:
         read = [path for path, module in self._program.modules.items() if path and module.is_read]
         imported = {each.file for path in self._program.followed for each in self._project.files[path].imports}
         files = [*map(Path, sorted({*read, *imported, *self._program.leading} - {""})), *deciding]
-        return Reading(found, notes, files, {path: self._project.files[path].text for path in read})
+        texts = {path: self._project.files[path].text for path in read}
+        return Reading(found, notes, files, texts, unreadable=notes)
 
     def _servers(self) -> Iterator[Found]:
         recognised = self._found
@@ -121,9 +127,11 @@ class PythonReader:
         if self._override:
             return Choice(self._override)
         file = server.made.place.file
-        if (key := (server.maker, file)) not in self._choices:
+        refusing = frozenset(each for each in LIBRARIES.values() if any(m.is_certain for m in misuses(server, each)))
+        if (key := (server.maker, file, refusing)) not in self._choices:
             imported = self._program.imported | implied_imports(self._project.files[file].text)
-            self._choices[key] = choose_library(server.maker, imported, Path(file) if file else None)
+            evidence = Evidence(server.maker, imported, self._program.fallbacks, refusing)
+            self._choices[key] = choose_library(evidence, Path(file) if file else None)
         return self._choices[key]
 
     def _described(self, server: Server, strays: list[Server]) -> Found:
@@ -136,17 +144,41 @@ class PythonReader:
         elif server.arguments is None and self._root and not library.doubt:
             declared.doubt_all_reads(f"how {server.name or 'the server'} is made is out of sight", place)
         if choice.conflict:
-            declared.doubt_all_reads(choice.conflict, place)
-            declared.notes[-1] = declared.notes[-1]._replace(code="wrong-release", message=f"{choice.conflict}.")
+            declared.fail_to_start("wrong-release", choice.conflict, place)
+        if choice.doubt:
+            declared.doubt_all_reads(choice.doubt, place)
+        if self._is_left_aside(server):
+            declared.doubt_all_reads(f"{server.name or 'this server'} is neither run nor mounted", place)
         if self._program.gave_up:
             declared.doubt_all_reads("the code is too large, or nested too deeply, to be followed", place)
         for file in self._unreadable:
             if file.path in self._project.component(place.file):
                 declared.doubt_all_reads(f"{os.path.basename(file.path)} cannot be read", Place(file.path, 1))
+        if not is_low_level:
+            self._note_misuses(server, library, declared)
         spec = declared.spec(strays, is_low_level=is_low_level)
         if choice.assumption:
             declared.notes.append(Diagnostic("library", choice.assumption, file=place.file or None))
-        return Found(server.name or "server", spec, declared.notes, declared.files)
+        return Found(server.name or "server", spec, declared.notes, declared.files, choice.declared)
+
+    def _note_misuses(self, server: Server, library: Library, declared: Declarations) -> None:
+        for code, message, place, is_certain in misuses(server, library):
+            error = f"On {library.subject}, {message}; the import fails"
+            if not is_certain:
+                declared.doubt_all_reads(f"on {library.subject}, {message}, and what comes of that is not known", place)
+            elif self._override:  # The calls would be ported along with the imports.
+                declared.note(code, f"{error}.", place)
+            else:
+                declared.fail_to_start(code, error, place)
+
+    def _is_left_aside(self, server: Server) -> bool:
+        """Tell whether its program runs another server, and nothing is seen to use this one."""
+        if server.runs or server.arguments is None or server is self._found.low_level or _is_handed_on(server):
+            return False
+        running = [each for each in self._found.servers if each.runs]
+        if any(each.made.place == server.made.place for each in running):
+            return False
+        return any(run.moment.in_force[:1] == server.made.moment.in_force[:1] for each in running for run in each.runs)
 
 
 def _is_handed_on(server: Server) -> bool:

@@ -1,6 +1,6 @@
 """What reading a source gives."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -18,6 +18,8 @@ class Found(NamedTuple):
     notes: list[Diagnostic]
     files: set[str]
     """Those that have a part in it."""
+    declared: str = ""
+    """The library that the project's own files ask for, whatever environment there is."""
 
 
 class Reading(NamedTuple):
@@ -28,6 +30,8 @@ class Reading(NamedTuple):
     """All that was read, which is what to watch."""
     texts: Mapping[str, str] = MappingProxyType({})
     """By file, as it was read."""
+    unreadable: Sequence[Diagnostic] = ()
+    """Those of `other_notes` that tell of a file which may hold a server."""
 
     @property
     def servers(self) -> dict[str, ServerSpec]:
@@ -44,7 +48,8 @@ class Reading(NamedTuple):
     def of_file(self, path: str) -> "Reading":
         """Keep the servers that a file has a part in."""
         found = [each for each in self.found if path in each.files]
-        return self._replace(found=found, other_notes=[each for each in self.other_notes if each.file == path])
+        notes = [each for each in self.other_notes if each.file == path]
+        return self._replace(found=found, other_notes=notes, unreadable=())
 
     def joined(self, other: "Reading") -> "Reading":
         return Reading(
@@ -52,4 +57,5 @@ class Reading(NamedTuple):
             self.other_notes + other.other_notes,
             self.files + other.files,
             {**self.texts, **other.texts},
+            [*self.unreadable, *other.unreadable],
         )

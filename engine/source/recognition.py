@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from engine.source.python.expressions import Expressions
+from engine.source.python.relevance import imports_by_name
 from engine.source.python.values import Arguments, Function, Instance, Made, Native, Unknown, Value, name_of
 from engine.source.servers import Server
 
@@ -29,7 +30,6 @@ _USES_A_SERVER = re.compile(
     r"|\.(?:mount|add_middleware|add_transform|add_provider|http_app|streamable_http_app|sse_app)\("
 )
 _INTO_THE_NEXT_LINE = 80
-_DYNAMIC_WORDS = ("import_module(", "__import__(")
 _ONLY_FOR_TOOLS = r"\.(?:tool|prompt|add_tool|add_prompt|custom_route|completion|name|settings|instructions)\b"
 
 
@@ -65,7 +65,7 @@ class Recogniser:
         self.low_level: Server | None = None
 
     def matters(self, text: str) -> bool:
-        return matters(text) or any(word in text for word in _DYNAMIC_WORDS) or bool(_USES_A_SERVER.search(text))
+        return matters(text) or imports_by_name(text) or bool(_USES_A_SERVER.search(text))
 
     def declares(self, text: str) -> bool:
         return declares(text)

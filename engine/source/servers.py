@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from engine.model.spec import Place
+from engine.python_text import unparse
 from engine.source.handlers import Signature, signature_of
 from engine.source.python.expressions import Expressions
 from engine.source.python.machine import place_of
@@ -29,6 +30,8 @@ class Event(NamedTuple):
     moment: Moment
     files: frozenset[str]
     """Those whose code was under way."""
+    is_caught: bool
+    """If the library refuses it, the program goes on in another way."""
 
 
 @dataclass
@@ -38,8 +41,10 @@ class Registration:
     uri: Value
     arguments: Arguments = field(default_factory=Arguments)
     signature: Signature | None = None
-    is_caught: bool = False
-    """If the library refuses it, the program goes on in another way."""
+    is_bare: bool = False
+    """The decorator is used without its URI."""
+    is_stacked: bool = False
+    """It is given what another of the server's decorators has made of the function."""
 
 
 @dataclass
@@ -49,6 +54,7 @@ class Mount:
     prefix: Value
     count: int | None
     """For `import_server`, which copies, how many steps the child had by then."""
+    keywords: tuple[str, ...]
 
 
 @dataclass
@@ -66,13 +72,17 @@ Step = Registration | Mount | Interference
 
 def event_now(machine: Expressions) -> Event:
     files = {module.file for _, module in machine.sites} | {module.file for module in machine.state.importing}
-    return Event(machine.place, machine.state.now, frozenset(files))
+    return Event(machine.place, machine.state.now, frozenset(files), machine.catching > 0)
 
 
 def _passed_through(arguments: Arguments) -> Value:
     """Act as a decorator that gives its function back, with or without arguments of its own."""
     first = arguments.get("", 0)
     return Native(_passed_through) if first is None or isinstance(first, str | Unknown) else first
+
+
+def _unknown_result(_: Arguments) -> Value:
+    return Unknown("what the server gives")
 
 
 class Server(Special):
@@ -84,6 +94,7 @@ class Server(Special):
         self.made = event_now(machine)
         self.name = ""
         self.is_a_parameter = False
+        self.has_a_rival = False
         self.steps: list[Step] = []
         self.runs: list[Event] = []
         self.handlers: list[Value] = []
@@ -107,6 +118,9 @@ class Server(Special):
 
     def christen(self, name: str) -> None:
         self.name = self.name or name
+
+    def rival(self) -> None:
+        self.has_a_rival = True
 
     def interfere(
         self, how: Literal["middleware", "transform", "extension", "policy", "anything"], what: Value
@@ -136,17 +150,19 @@ class Server(Special):
             "disable": partial(self._switch, name),
         }
         if name in methods:
-            return Native(methods[name], on_escape=self.escape)
+            return Native(methods[name], on_escape=self.escape, is_async=name == "import_server")
         if name in ("_resource_manager", "_mcp_server", "_lowlevel_server", "local_provider", "_local_provider"):
             return _Inside(self)
         if _RUNS.fullmatch(name):
             self.runs.append(event_now(self._machine))
-            return Native(lambda _: Unknown(f"{name}()"))
+            return Native(_unknown_result)
         if name.lstrip("_") == "resource_security":
             self.interfere("policy", f"{name} is reached afterwards")
         elif _CHANGES_READS.fullmatch(name) and not re.match("_?(?:read|get)_", name):
             self.interfere("anything", f"what {name} does is not followed")
-        return Native(_passed_through) if name in _DECORATORS else Native(lambda _: Unknown(f"{name}()"))
+        if name == "name" and self.arguments and isinstance(given := self.arguments.get("name", 0), str) and given:
+            return str(given)
+        return Native(_passed_through) if name in _DECORATORS else Native(_unknown_result, is_a_guess=True)
 
     def register(
         self, kind: Kind, uri: Value, arguments: Arguments, handler: Value = None, event: Event | None = None
@@ -156,18 +172,23 @@ class Server(Special):
         now = event_now(machine)
         place = (event or now).place
         # Under a decorator of the project's own, the line to show is the handler's.
+        is_stacked = False
         if signature and (decorators := getattr(signature.function.node, "decorator_list", ())):
             own = [place_of(each, signature.function.scope.module) for each in decorators]
+            if place in own[:-1]:
+                below = unparse(decorators[own.index(place) + 1])
+                is_stacked = below.startswith(tuple(f"{self.name}.{each}" for each in ("resource", "tool", "prompt")))
             place = place if place in own else own[0]
-        event = Event(place, now.moment, now.files | {place.file})
-        self.steps.append(Registration(event, kind, machine.force(uri), arguments, signature, machine.catching > 0))
+        event = now._replace(place=place, files=now.files | {place.file})
+        self.steps.append(Registration(event, kind, machine.force(uri), arguments, signature, is_stacked=is_stacked))
         self.handlers.append(handler)
         return handler
 
     def _resource(self, arguments: Arguments) -> Value:
         event, uri = event_now(self._machine), arguments.get("uri", 0, Unknown("no URI"))
         if signature_of(self._machine, uri):
-            return self.register("decorator", Unknown("no URI"), Arguments(), uri)
+            self.steps.append(Registration(event, "decorator", Unknown("a missing argument"), is_bare=True))
+            return uri
         return Native(lambda given: self.register("decorator", uri, arguments, given.get("fn", 0, Unknown("")), event))
 
     def _add_resource(self, arguments: Arguments) -> None:
@@ -189,7 +210,8 @@ class Server(Special):
         child = child.base if isinstance(child, Instance) else child
         prefix = self._machine.force(arguments.get("namespace", None, arguments.get("prefix", 1)))
         count = len(child.steps) if copies and isinstance(child, Server) else None
-        self.steps.append(Mount(event_now(self._machine), child, Unknown("**") if arguments.is_open else prefix, count))
+        prefix = Unknown("**") if arguments.is_open else prefix
+        self.steps.append(Mount(event_now(self._machine), child, prefix, count, tuple(arguments.keywords)))
 
     def _add_middleware(self, arguments: Arguments) -> None:
         self.interfere("middleware", self._machine.force(arguments.get("middleware", 0)))

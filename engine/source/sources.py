@@ -7,8 +7,10 @@ from engine.libraries.catalogue import UnknownLibrary, get_library
 from engine.python_text import UnreadablePython
 from engine.source.folders import PYTHON, TYPESCRIPT, Settings, UnusableSettings, files_in, project_root, settings_of
 from engine.source.python.project import File, Project, decoded
+from engine.source.python.relevance import imports_by_name
 from engine.source.python_servers import PythonReader
 from engine.source.reading import Reading
+from engine.source.requirements import required_modules
 
 
 def _library(asked: str | None, settings: Settings) -> str | None:
@@ -37,7 +39,7 @@ def read_folder(folder: Path, library: str | None = None) -> Reading:
     settings = settings_of(root)
     library = _library(library, settings)
     paths = list(files_in(folder, settings, PYTHON + TYPESCRIPT))
-    project = Project(map(str, _search_path(folder, root)))
+    project = Project(map(str, _search_path(folder, root)), required_modules(root or folder))
     project.load(path for path in paths if path.endswith(PYTHON))
     reading = PythonReader(project, str(folder), library, settings.scripts).read()
     # A folder's time of change tells of a new file.
@@ -74,8 +76,10 @@ def read_source(source: str | bytes, path: Path | None = None, library: str | No
         (project := Project()).add(file)
         return PythonReader(project, "", library).read()
     folder = Path(name).parent
-    project = Project(map(str, _search_path(folder, root)))
+    project = Project(map(str, _search_path(folder, root)), required_modules(root or folder))
     project.add(file)
     project.load([name, *_neighbours(Path(name), root, settings)])
+    if any(imports_by_name(project.files[each].text) for each in project.imported_by([name], nested_too=True)):
+        project.load(files_in(folder, settings, PYTHON))
     project.keep(project.component(name))
     return PythonReader(project, str(folder), library, settings.scripts).read().of_file(name)

@@ -111,6 +111,8 @@ class Workbench(Screen[None]):
             self.lesson.scroll_home(animate=False)
         pane, column = session.work.pane, session.work.column
         notes = [note for note in session.opened.notes[:200] if note.code != "assumption" or not session.opened.files]
+        if session.server.library != session.opened.workspace.server.library:
+            notes = [note for note in notes if note.code != "library"]
         banner = [*session.status, *map(diagnostic_row, notes[:50])]
         self._show_lesson()
         session.comparing = session.comparing and not session.predicting

@@ -62,9 +62,12 @@ def diff(
     after = open_source(new or old, chosen._replace(library=to_library))
     earlier = chosen._replace(library=from_library, server=None)
     before = _at(against, after, from_library) if against else open_source(old, earlier)
+    if against and after.declared and before.declared not in ("", after.declared):
+        after = _as_declared(after, old, chosen)
     servers = paired(before, after, only_the_chosen=bool(chosen.server))
     differences = [difference_of(Router.from_spec(each.before), Router.from_spec(each.after)) for each in servers]
     differences[0].failures = _failures(before, after)
+    differences[0].unread = _unread(before, after)
     for uri in _own_uris(before, after, waits=waits):
         for difference in differences:
             difference.replay([uri])
@@ -90,6 +93,17 @@ def _at(revision: str, now: Opened, library: str | None) -> Opened:
     if then.path is None:
         say_aside([(f"{now.path} is not in {revision}, so all of it is new.", "warn")])
     return then
+
+
+def _as_declared(now: Opened, source: str, options: Options) -> Opened:
+    """The requirements have changed, and the environment may not have caught up."""
+    is_so = now.workspace.server.library == now.declared
+    return now if is_so else open_source(source, options._replace(library=now.declared))
+
+
+def _unread(*sides: Opened) -> list[str]:
+    notes = (note for side in sides for note in side.unreadable)
+    return [f"{os.path.basename(note.file or '')}:{note.line}: {note.message.rstrip('.')}" for note in notes]
 
 
 def _failures(before: Opened, after: Opened) -> list[Diagnostic]:

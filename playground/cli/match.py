@@ -4,7 +4,7 @@ import io
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
@@ -40,7 +40,7 @@ def match(source: str, uris: tuple[str, ...], as_json: bool, **options: Any) -> 
     """Say what the server does with each URI, and why.
 
     URIs given here are traced in full. With none, they are read from standard input, one a line, and each gets one
-    line back. With --library all, each is read on every library, and like answers are grouped.
+    line back; if nothing is piped in, a workspace's own are taken. With --library all, each is read on every library, and like answers are grouped.
 
     \b
       uri-playground match 'orders://{id}' orders://abc --handler 'get(id: int)'
@@ -65,7 +65,7 @@ def match(source: str, uris: tuple[str, ...], as_json: bool, **options: Any) -> 
     out = Output()
     all_served = True
     streaming = not uris and not sys.stdin.seekable()
-    for uri in uris or _with_progress(standard_input()):
+    for uri in uris or _with_progress(_piped_or_own(opened.workspace.uris)):
         name = best_server(routers, uri) if several else opened.chosen
         server = name if several else ""
         if compares:
@@ -127,6 +127,17 @@ def standard_input(*, may_be_empty: bool = False) -> Iterator[str]:
             yield uri
     if not found and not may_be_empty:
         say_aside([("Standard input held no URI.", "warn")])
+
+
+def _piped_or_own(listed_uris: Sequence[str]) -> Iterator[str]:
+    """Where nothing is piped in, take those of the workspace or the shared case."""
+    own = [uri for uri in listed_uris if uri]
+    piped = iter(()) if own and sys.stdin.isatty() else standard_input(may_be_empty=bool(own))
+    if (first := next(piped, None)) is None:
+        yield from own
+    else:
+        yield first
+        yield from piped
 
 
 def _with_progress(uris: Iterator[str]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from engine import ServerSpec
+from engine.model import Doubt
 from playground.workspace.files import FileProblem, shown_path
 from playground.workspace.sources import Opened
 
@@ -31,12 +32,14 @@ def _is_there(server: ServerSpec) -> bool:
     return bool(server.resources or server.doubts)
 
 
-def _both(name: str, before: ServerSpec | None, after: ServerSpec | None) -> Servers:
-    """A server that is not there has no library of its own."""
-    present = [each for each in (before, after) if each and _is_there(each)]
-    absent = ServerSpec(library=present[0].library) if present else ServerSpec()
-    old, new = (each if each and _is_there(each) else absent for each in (before, after))
-    return Servers(name, old, new)
+def _or_absent(server: ServerSpec | None, other: ServerSpec | None, source: Opened) -> ServerSpec:
+    """A server that is not there has no library of its own. It may be in a file that cannot be read."""
+    if server and _is_there(server):
+        return server
+    if not (other and _is_there(other)):
+        return ServerSpec()
+    doubts = (Doubt("the server may be in a file that cannot be read", all_reads=True),) if source.unreadable else ()
+    return ServerSpec(library=other.library, doubts=doubts)
 
 
 def _earlier_names(then: dict[str, ServerSpec], now: dict[str, ServerSpec]) -> dict[str, str]:
@@ -56,7 +59,8 @@ def paired(before: Opened, after: Opened, *, only_the_chosen: bool) -> list[Serv
     pairs = [(name, then[earlier[name]] if name in earlier else None, now[name]) for name in now]
     gone = [(name, then[name], None) for name in then if name not in earlier.values()]
     wanted = [pair for pair in pairs if pair[0] == after.chosen] if only_the_chosen else [*pairs, *gone]
-    found = [both for both in (_both(*pair) for pair in wanted) if _is_there(both.before) or _is_there(both.after)]
+    both = (Servers(name, _or_absent(old, new, before), _or_absent(new, old, after)) for name, old, new in wanted)
+    found = [each for each in both if _is_there(each.before) or _is_there(each.after)]
     if not found:
         raise FileProblem(f"{after.label}: no resource was found in it.")
     return found if len(found) > 1 else [found[0]._replace(name="")]

@@ -10,7 +10,7 @@ from engine import ServerSpec
 from engine.model import ImaginedFolder
 
 _PATH_AS_A_DEFAULT = re.compile(r"""(?:= ?|Path\()['"]((?:/|[A-Za-z]:\\\\)[^'"]*[/\\][^'"]+)['"]""")
-_HOME = r"(?:/home/|/Users/|[A-Za-z]:\\+Users\\+)[\w.-]+"
+_HOME = r"(?P<homes>/home/|/Users/|[A-Za-z]:\\+Users\\+)(?P<user>[\w.-]+)"
 
 
 def bare_root(root: str) -> str:
@@ -32,7 +32,7 @@ def _source_folders(sources: Collection[str]) -> set[PurePath]:
 def without_paths(data: dict[str, Any], server: ServerSpec, sources: Collection[str]) -> dict[str, Any]:
     """Put stand-ins for local paths wherever they occur, so that templates, URIs and pins still agree.
 
-    Those are the folders of the source, which its `__file__` can bring in; roots; defaults; and anyone's home.
+    Those are the folders of the source, which its `__file__` can bring in; roots; defaults; and homes' names.
     """
     imagined = ImaginedFolder().path
     named = [each.root for each in server.resources if each.root and PureWindowsPath(each.root).anchor]
@@ -43,4 +43,11 @@ def without_paths(data: dict[str, Any], server: ServerSpec, sources: Collection[
     paths = [*map(re.escape, sorted(written, key=len, reverse=True)), _HOME]
     # A path starts a text or follows "//": /app is not the one in x://app or x://host/app.
     found = re.compile(rf"(?<!:/)(?<![\w.}}-])(?:{'|'.join(paths)})(?![\w-])")
-    return dict(json.loads(found.sub(lambda path: written.get(path[0], imagined), json.dumps(data))))
+    users: dict[str, str] = {}
+
+    def stand_in(path: re.Match[str]) -> str:
+        if path["user"] is None:
+            return written[path[0]]
+        return path["homes"] + users.setdefault(path["user"], f"user{len(users) + 1}")
+
+    return dict(json.loads(found.sub(stand_in, json.dumps(data))))

@@ -3,16 +3,17 @@
 import os
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from engine import ServerSpec, limits
-from engine.libraries import get_library, release_key
 from playground.workspace.files import FileProblem
 from playground.workspace.model import Workspace
 from playground.workspace.sources import Opened, open_file
 
 _READ = (".py", ".ts", ".mts", ".js", ".mjs", ".toml", ".txt", ".lock", ".json", ".yaml", ".gitignore", "METADATA")
 """The endings of all files that a reader may look at."""
+_LINK = b"120000"
 
 
 def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
@@ -28,21 +29,39 @@ def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
 
 def _copy_revision(root: Path, revision: str, into: Path) -> None:
     names: list[tuple[bytes, Path]] = []
+    links: dict[Path, bytes] = {}
     for entry in _git(root, "ls-tree", "-r", "-z", "--long", "--end-of-options", revision).split(b"\0")[:-1]:
         facts, _, name = entry.partition(b"\t")
         mode, _, blob, size = facts.split()
         path = Path(os.fsdecode(name))
-        is_a_file = mode.startswith(b"100") and ".." not in path.parts
-        if is_a_file and path.name.endswith(_READ) and int(size) <= limits.WORKSPACE_BYTES:
+        is_read = mode.startswith(b"100") and path.name.endswith(_READ) and int(size) <= limits.WORKSPACE_BYTES
+        if (is_read or mode == _LINK) and ".." not in path.parts:
             names.append((blob, into / path))
+            if mode == _LINK:
+                links[into / path] = b""
     contents, at = _git(root, "cat-file", "--batch", given=b"".join(blob + b"\n" for blob, _ in names)), 0
     for _, path in names:  # Each comes as "<blob> blob <size>\n<content>\n".
         start = contents.index(b"\n", at) + 1
         end = start + int(contents[at:start].split()[2])
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(contents[start:end])
+        if path in links:
+            links[path] = contents[start:end]
+        else:
+            path.write_bytes(contents[start:end])
         at = end + 1
     (into / ".git").mkdir()
+    for path, target in links.items():  # Last, so that nothing is written through one.
+        with suppress(OSError, ValueError):
+            path.symlink_to(os.fsdecode(target))
+
+
+def _copy_ignored_locks(root: Path, now: Opened, into: Path) -> None:
+    """A lock file that git ignores is in no revision, so it holds for both."""
+    locks = [file.resolve() for file in now.files if "lock" in file.name and file.suffix in (".lock", ".json", ".yaml")]
+    for lock in (each.relative_to(root) for each in locks if each.is_relative_to(root)):
+        if _git(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--", str(lock)):
+            with suppress(OSError):
+                (into / lock).write_bytes((root / lock).read_bytes())
 
 
 def opened_at(revision: str, now: Opened, library: str | None) -> Opened:
@@ -54,11 +73,13 @@ def opened_at(revision: str, now: Opened, library: str | None) -> Opened:
     with tempfile.TemporaryDirectory() as temporary:
         copy = Path(temporary).resolve()
         _copy_revision(root, revision, copy)
+        _copy_ignored_locks(root, now, copy)
         if not (earlier := copy / path.relative_to(root)).exists():
             return Opened(Workspace(ServerSpec(library=library or now.workspace.server.library)))
         try:
             then = open_file(earlier, library)
-            if not library and _leaves_the_release_open(then, now):
+            if not library and now.declared and then.declared == now.declared != now.workspace.server.library:
+                # An environment is in no revision. Where both ask for the same, it holds for both.
                 then = open_file(earlier, now.workspace.server.library)
         except FileProblem as problem:
             raise FileProblem(str(problem).replace(f"{copy}{os.sep}", f"{revision}:")) from None
@@ -74,12 +95,3 @@ def opened_at(revision: str, now: Opened, library: str | None) -> Opened:
 
     workspace = then.workspace._replace(server=in_place(then.workspace.server))
     return then._replace(workspace=workspace, servers=[(name, in_place(each)) for name, each in then.servers])
-
-
-def _leaves_the_release_open(then: Opened, now: Opened) -> bool:
-    """An environment is in no revision. Where only that pins the release, it holds for both."""
-    old, new = (get_library(each.workspace.server.library) for each in (then, now))
-    then_open, now_open = (any(note.code == "library" for note in each.notes) for each in (then, now))
-    # With no pin the newest release that fits is taken, so a later one than that does not fit.
-    fits = old.package == new.package and release_key(new.release) <= release_key(old.release)
-    return then_open and not now_open and fits

@@ -4,11 +4,13 @@ import base64
 import json
 import re
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
-from engine import limits
+from engine import Router, limits
+from engine.analysis import broken_pin
 from engine.model import ImaginedFolder
+from engine.wording import clip
 from playground.workspace.anonymous import bare_root, with_bare_roots, without_paths
 from playground.workspace.data import to_data
 from playground.workspace.files import FileProblem
@@ -29,9 +31,28 @@ def is_shared(text: str) -> bool:
 def share(workspace: Workspace, sources: Collection[str] = (), place: Place | None = None, site: str = "") -> str:
     """Give a link or, with no site, a code. `sources` are the files that it was read from."""
     tables = with_bare_roots(to_data(workspace._replace(link=None), blank_uris=True))
-    tables = without_paths(tables, workspace.server, sources)
-    code = _packed({"workspace": tables, "selected": place and [place.position, place.row]})
+    if (anonymous := without_paths(tables, workspace.server, sources)) != json.loads(json.dumps(tables)):
+        _confirm_the_verdicts(tables, anonymous)
+    code = _packed({"workspace": anonymous, "selected": place and [place.position, place.row]})
     return f"{site.partition('#')[0]}#{code}" if site else code
+
+
+def _verdicts(tables: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    from playground.workspace.schema import from_data  # pydantic's models are slow to import.
+
+    workspace = from_data(_NAME, tables, ImaginedFolder())
+    router = Router.from_spec(workspace.server)
+    for trace in router.explain_all(workspace.uris):
+        pin = workspace.expected.get(trace.uri)
+        holds = pin is None or broken_pin(trace, pin, workspace.details.get(trace.uri)) is None
+        yield trace.uri, (trace.outcome, trace.index, holds)
+
+
+def _confirm_the_verdicts(tables: dict[str, Any], anonymous: dict[str, Any]) -> None:
+    for (uri, verdict), (_, shared) in zip(_verdicts(tables), _verdicts(anonymous), strict=True):
+        if verdict != shared:
+            cause = f"A link holds no local path, and without it {clip(uri, 80)} would get another verdict"
+            raise FileProblem(f"{cause}; change that URI, or save this and send the workspace file.")
 
 
 def _packed(data: dict[str, Any]) -> str:

@@ -44,6 +44,10 @@ class Opened(NamedTuple):
     """How the workspace's entries stem from those of `text`."""
     place: Place | None = None
     """What a shared case has selected."""
+    declared: str = ""
+    """The library that a source's own files ask for, whatever environment there is."""
+    unreadable: Sequence[Diagnostic] = ()
+    """Of the notes, those that tell of a file which may hold a server."""
 
     @property
     def label(self) -> str:
@@ -139,7 +143,12 @@ def _linked(opened: Opened, path: Path, link: Link, library: str | None) -> Open
         raise FileProblem(f"{path}: its source cannot be used: {problem}") from None
     workspace = opened.workspace._replace(server=source.workspace.server)
     return opened._replace(
-        workspace=workspace, notes=source.notes, files=source.files, texts=source.texts, library=library
+        workspace=workspace,
+        notes=source.notes,
+        files=source.files,
+        texts=source.texts,
+        library=library,
+        declared="" if link.library else source.declared,
     )
 
 
@@ -203,5 +212,7 @@ def from_reading(reading: "Reading", path: Path | None, library: str | None) -> 
         files=reading.files,
         library=library,
         texts=reading.texts,
+        declared=reading.found[0].declared if reading.found else "",
+        unreadable=reading.unreadable,
     )
     return opened.choose(next(iter(servers))) if servers else opened

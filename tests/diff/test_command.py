@@ -165,6 +165,42 @@ def test_a_release_that_only_the_environment_pins_holds_for_the_revision_too(rep
     assert "No difference" in run("diff", repository, "--against", "HEAD").stdout
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "heading"),
+    [(">=4", "==3.4.18", "From FastMCP 4 to FastMCP 3"), ("<4", ">=4", "From FastMCP 3 to FastMCP 4")],
+)
+def test_a_change_of_the_requirements_is_compared_whatever_the_environment_has(old, new, heading, repository):
+    git(write(repository, {"requirements.txt": f"fastmcp{old}"}), "commit", "-qam", "range")
+    write(repository, {"requirements.txt": f"fastmcp{new}"})
+    (repository / ".venv/lib/python3.11/site-packages/fastmcp-3.4.18.dist-info").mkdir(parents=True)
+    assert heading in run("diff", repository, "--against", "HEAD").stdout
+
+
+def test_a_lock_that_git_ignores_holds_for_the_revision_too(repository):
+    git(write(repository, {"requirements.txt": "fastmcp"}), "commit", "-qam", "unpin")
+    write(repository, {".gitignore": "uv.lock", "uv.lock": 'name = "fastmcp"\nversion = "3.0.0"'})
+    assert "No difference" in run("diff", repository, "--against", "HEAD").stdout
+
+
+def test_a_revisions_symlinks_are_followed(repository):
+    (repository / ".shared").mkdir()
+    target = (repository / "app" / "docs.py").rename(repository / ".shared" / "docs.py")
+    (repository / "app" / "docs.py").symlink_to("../.shared/docs.py")
+    git(repository, "add", "-A")
+    git(repository, "commit", "-qm", "link")
+    target.write_text(target.read_text().replace("{page*}", "{page}"))
+    assert "breaks: The template has changed" in run("diff", repository, "--against", "HEAD").stdout
+
+
+@pytest.mark.parametrize("others", [{}, {"two.py": V2 + PAGE}])
+def test_a_file_that_cannot_be_read_leaves_the_answer_unknown(others, tmp_path):
+    old = write(tmp_path / "old", {"one.py": V2 + BOOK, **others})
+    new = write(tmp_path / "new", {"one.py": V2 + BOOK + "def (", **others})
+    result = run("diff", old, new)
+    assert (result.exit_code, "one.py:5: This Python cannot read" in result.stdout) == (0, True)
+    assert "is removed" not in result.stdout
+
+
 def test_an_upgrade_on_which_the_import_fails_is_refused(tmp_path):
     old, new = (
         write(tmp_path / pin, {"s.py": V1 + BOOK, "requirements.txt": pin}) for pin in ("mcp==1.30.0", "mcp==2.4.1")

@@ -130,7 +130,6 @@ def test_text_without_a_path_reads_no_sibling(tmp_path, monkeypatch):
         "def add(uri='x://default'):\n    @mcp.resource(uri)\n    def f(): ...",
         "U = 'x://a'\nU, V = make()\n@mcp.resource(U)\ndef f(): ...",
         "if on():\n    def f(a): ...\nelse:\n    def f(b): ...\nmcp.resource('x://{a}')(f)",
-        "@mcp.resource\ndef f(): ...",
         "from elsewhere import f\nmcp.resource('x://a')(f)",
         "mcp.add_resource(make())",
         "N = '\\0'\n@mcp.resource(f'{make(N)}')\ndef f(): ...",

@@ -119,8 +119,9 @@ def test_typescript_exports_compile_and_answer_as_predicted(name, real, rooted, 
         ["node", "node_modules/typescript/bin/tsc", *options, *tmp_path.glob("*.ts")], cwd=tmp_path, check=True
     )
     for number, (routes, uris) in enumerate(servers):
-        for form in ("server", "snippet"):
-            assert_as_predicted(routes, uris, over_stdio(["node", tmp_path / f"{form}_{number}.js"], uris))
+        as_it_is = (tmp_path / f"server_{number}.ts").rename(tmp_path / f"server_{number}.mjs")
+        for file in (as_it_is, tmp_path / f"snippet_{number}.js"):
+            assert_as_predicted(routes, uris, over_stdio(["node", file], uris))
 
 
 @pytest.mark.parametrize("name", [name for name in PYTHON if name in LIBRARIES])

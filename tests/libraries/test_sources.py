@@ -18,6 +18,8 @@ EITHER = (
     "try:\n    from mcp.server import MCPServer\nexcept ImportError:\n"
     "    from mcp.server.fastmcp import FastMCP as MCPServer\nmcp = MCPServer()" + RESOURCE
 )
+FALLING_BACK = f"try:\n    from fastmcp import FastMCP\nexcept ImportError:\n    {V1}"
+PIN = "fastmcp==3.4.18"
 LOCK = '[[package]]\nname = "fastmcp-slim"\nversion = "9.9.9"\n\n[[package]]\nname = "fastmcp"\nversion = "2.12.3"\n'
 
 
@@ -55,6 +57,16 @@ def depending_on(requirement):
         (FASTMCP, {"pyproject.toml": "[project", "requirements.txt": "fastmcp=>3"}, "fastmcp4", True),
         ('# /// script\n# dependencies = ["fastmcp==3.0.0"]\n# ///\n' + FASTMCP, {}, "fastmcp==3.0.0", False),
         (V1, {".venv/Lib/site-packages/mcp-2.4.1.dist-info/RECORD": ""}, "mcp1", True),
+        (
+            FASTMCP,
+            {"requirements.txt": "-r more/a.txt", "more/a.txt": "-c b.txt", "more/b.txt": PIN},
+            "fastmcp3",
+            False,
+        ),
+        (FASTMCP, {"requirements.txt": f'fastmcp==2.13.0; python_version < "3.10"\n{PIN}'}, "fastmcp3", False),
+        (FASTMCP, {"pyproject.toml": '[tool.poetry.group.a.dependencies]\nfastmcp = "3.4.18"'}, "fastmcp3", False),
+        (FALLING_BACK, {"requirements.txt": "mcp==1.30.0"}, "mcp1", False),
+        (FALLING_BACK, {"requirements.txt": f"mcp==1.30.0\n{PIN}"}, "fastmcp3", False),
         (V1, depending_on("mcp>=1.2"), "mcp1", True),
         ("from mcp import types\n" + FASTMCP, {"requirements.txt": "mcp==1.26.0\nfastmcp==2.14.7"}, "fastmcp2", False),
         ("def register(mcp):" + RESOURCE.replace("\n", "\n    "), {"uv.lock": LOCK}, "fastmcp==2.12.3", True),
@@ -135,7 +147,16 @@ def test_each_public_report_gets_the_real_answer_or_names_why_not(report, tmp_pa
     assert phrase in result.output
 
 
-def test_a_pin_on_which_the_import_fails_is_an_error(tmp_path):
-    read = project(tmp_path, V1, {"requirements.txt": "mcp==2.4.1"})
+@pytest.mark.parametrize(
+    ("source", "files", "reason"),
+    [(FALLING_BACK, {}, "fastmcp or else mcp"), (FASTMCP, {"requirements.txt": "\0".join(PIN)}, "save it as UTF-8")],
+)
+def test_a_library_that_cannot_be_told_is_unknown(source, files, reason, tmp_path):
+    assert reason in Router.from_spec(project(tmp_path, source, files).servers["mcp"]).explain("x://1").unknown
+
+
+@pytest.mark.parametrize("requirement", ["mcp==2.4.1", "mcp>=2"])
+def test_a_pin_on_which_the_import_fails_is_an_error(requirement, tmp_path):
+    read = project(tmp_path, V1, {"requirements.txt": requirement})
     assert [(note.code, "ask for mcp==1.*" in note.message) for note in read.notes] == [("wrong-release", True)]
     assert Router.from_spec(read.servers["mcp"]).explain("x://1").outcome == "unknown"

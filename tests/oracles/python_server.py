@@ -2,6 +2,7 @@
 
 Each line in is a case: `resources` and `uris`, or the `file` of a server and `uris`. Each line out has the indices of
 the resources that were `refused`, and `replies`: for each URI the text that was read, or the error's code and message.
+A file whose calls the library does not take gives only a `crash`.
 """
 
 import json
@@ -133,7 +134,11 @@ async def main():
     for line in sys.stdin:
         case = json.loads(line)
         if "file" in case:
-            server, refused = await anyio.to_thread.run_sync(from_file, case), []
+            try:
+                server, refused = await anyio.to_thread.run_sync(from_file, case), []
+            except (TypeError, AttributeError) as error:
+                print(json.dumps({"crash": repr(error)}), flush=True)
+                continue
         else:
             server, refused = built(case)
         print(json.dumps({"refused": refused, "replies": await replies(server, case["uris"])}), flush=True)

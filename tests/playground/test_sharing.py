@@ -95,7 +95,14 @@ def test_a_path_in_a_default_or_a_root_is_replaced_throughout(folder):
     workspace = Workspace(ServerSpec(resources), (f"file://{folder}/one", "x://home/bob", "x:///Users/bob/notes"))
     code = share(workspace)
     assert ("alice" in unpacked(code), "acme" in unpacked(code)) == (False, False)
-    assert open_shared(code).workspace.uris == ("file:///srv/docs/one", "x://home/bob", "x:///srv/notes")
+    assert open_shared(code).workspace.uris == ("file:///srv/docs/one", "x://home/bob", "x:///Users/user1/notes")
+
+
+def test_a_stand_in_never_changes_a_verdict():
+    code = run("share", "file:///home/{user}/notes", "file:///home/alice/notes").stdout.strip()
+    assert records(run("match", code, "--json"))[0]["arguments"] == {"user": "user1"}
+    result = run("share", "file:///home/a{rest}", "file:///home/alice")
+    assert (result.exit_code, "would get another verdict" in result.stderr) == (2, True)
 
 
 def test_an_empty_source_is_not_the_current_folder():

@@ -172,6 +172,12 @@ def test_what_is_computed_or_has_several_answers_is_not_fixed(uri, folder):
     assert (run("check", ".", "--fix").exit_code, file.read_text("utf-8")) == (1, text)
 
 
+def test_a_handler_that_takes_a_list_is_given_one(folder):
+    write(folder, {"wiki/pages.py": PAGES.replace("{+page}", "a/{page*}").replace("str", "list[str]")})
+    assert run("check", ".", "--fix").exit_code == 0
+    assert records(run("match", ".", "wiki://a/b/c", "--json"))[0]["arguments"] == {"page": ["b", "c"]}
+
+
 def test_a_file_that_changed_meanwhile_is_refused(folder):
     opened = open_file(folder)
     (resource,) = opened.workspace.server.resources

@@ -16,6 +16,9 @@ def registering(uri):
 
 ONE = registering('"x://d/{a}"')
 ELSEWHERE = {"more.ts": f"export function add(server: McpServer) {{\n{ONE}}}"}
+IMPORTING = 'import { U } from "./u.js";\n' + registering("U")
+SIDE_EFFECT = {"more.ts": 'import { server } from "./server.js";\n' + ONE}
+CONNECTING = 'import { server } from "./server.js";\nawait server.connect(transport);'
 
 
 @pytest.mark.parametrize(
@@ -39,8 +42,24 @@ ELSEWHERE = {"more.ts": f"export function add(server: McpServer) {{\n{ONE}}}"}
         ('if (a) server.resource("a", "x://d/1", f); else server.resource("a", "x://d/1", g);', {}, "unknown"),
         (f'import {{ install }} from "plugin";\ninstall(server);\n{ONE}', {}, "unknown"),
         (f"server.server.setRequestHandler(ReadResourceRequestSchema, read);\n{ONE}", {}, "unknown"),
+        (IMPORTING, {"u.ts": 'const U = "y://{a}", W = "x://d/{a}";\nexport { W as U };'}, "served"),
+        (IMPORTING, {"u.ts": 'export { W as U } from "./w.js";', "w.ts": 'export const W = "x://d/{a}";'}, "served"),
+        ('import * as u from "./u.js";\n' + registering("u.U"), {"u.ts": 'export const U = "x://d/{a}";'}, "served"),
+        ('import u from "./u.js";\n' + registering("u.U"), {"u.ts": 'export default { U: "x://d/{a}" };'}, "served"),
+        ('const U = Object.freeze({ one: "x://d/{a}" });\n' + registering("U.one"), {}, "served"),
+        ('const U = { one: "x://d/{a}" }, V = U;\nV.one = "y://{a}";\n' + registering("U.one"), {}, "unknown"),
+        (f'try {{\nawait import("plugin");\n{ONE}}} catch {{}}', {}, "unknown"),
+        (f"try {{\nawait setUp();\n{ONE}}} catch {{ process.exit(1); }}", {}, "served"),
+        ("", SIDE_EFFECT, "unknown"),
+        ("", SIDE_EFFECT | {"index.ts": f'import "./more.js";\n{CONNECTING}'}, "served"),
+        ("", SIDE_EFFECT | {"index.ts": f'if (on) await import("./more.js");\n{CONNECTING}'}, "unknown"),
+        (
+            f'import {{ ReadResourceRequestSchema as R }} from "@modelcontextprotocol/sdk/types.js";\n{ONE}',
+            {},
+            "unknown",
+        ),
     ],
-    ids=range(18),
+    ids=range(30),
 )
 def test_what_is_read(text, others, outcome, tmp_path):
     routes = router_of(tmp_path, {"server.ts": HEAD + text, **others})
@@ -79,3 +98,8 @@ def test_a_fix_reaches_typescript_too(tmp_path):
     write(tmp_path, {"server.ts": text})
     assert run("check", tmp_path, "--fix").exit_code == 0
     assert (tmp_path / "server.ts").read_text("utf-8") == text.replace('{a"', '{a}"')
+
+
+def test_two_templates_with_one_name_keep_the_server_from_starting(tmp_path):
+    result = run("check", write(tmp_path, {"server.ts": HEAD + ONE + registering('"y://{a}"')}))
+    assert (result.exit_code, 'Two templates have the name "r"' in result.stdout) == (1, True)

@@ -1,6 +1,7 @@
 """Following calls: into the project's functions and classes, and past everything else."""
 
 import ast
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -37,6 +38,10 @@ _OFTEN = 100
 """A helper that has been followed this many times without mattering is put off from then on."""
 _CHANGE_THEIR_ARGUMENTS = {"random", "heapq", "bisect", "operator"}
 _LOGGING = {"debug", "info", "warning", "error", "exception", "critical", "echo", "print"}
+_NEVER_FAILS = re.compile(
+    r"(?:typing|functools|dataclasses|enum|collections|contextvars|threading|time|inspect|os\.path)\..*|re\.compile"
+    r"|logging\.getLogger|os\.getenv|os\.environ\.get|asyncio\.(?:Lock|Event)|isinstance|hasattr|callable|len|object"
+)
 _CACHES = ("functools.cache", "functools.lru_cache")
 _PLAIN_TYPES = {"str": str, "int": int, "bool": bool}
 _RECORD_BASES = {"typing.NamedTuple", "pydantic.BaseModel"}
@@ -122,7 +127,7 @@ class Calls(Expressions):
         )
 
     def _put_off(self, name: str, work: Callable[[], Value]) -> Later:
-        self.unknown_calls += 1
+        self.state.may_fail(fails_an_import=False)
         return Later(f"{name}()", work)
 
     def _hand_out(self, arguments: Arguments) -> None:
@@ -141,8 +146,8 @@ class Calls(Expressions):
         if not self._is_harmless(name):
             for value in arguments.values:
                 self.escape(value, f"{name}()")
-        if not self.meanings.is_harmless(name):
-            self.unknown_calls += 1
+        if not self.meanings.is_harmless(name) and not _NEVER_FAILS.fullmatch(name):
+            self.state.may_fail()
         return Unknown(f"{name.removesuffix('()')}()")
 
     def _outside(self, name: str, arguments: Arguments) -> Value:
@@ -240,7 +245,7 @@ class Calls(Expressions):
         self.entered[node] += 1
         self._running = (*running, node)
         scope = Scope(function.scope.module, self._bound(function, arguments), function.scope, function=function)
-        if "yield" in function.text and _yields(node):
+        if function.yields:
             scope.yielded = Items([])
         depth = len(self.state.branches)
         if isinstance(node, ast.Lambda):
@@ -252,10 +257,3 @@ class Calls(Expressions):
         if scope.yielded is not None:
             return scope.yielded
         return either(f"{function.name}()", scope.results or [Unknown(f"{function.name}()")])
-
-
-def _yields(node: ast.AST) -> bool:
-    children = (
-        each for each in ast.iter_child_nodes(node) if not isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)
-    )
-    return any(isinstance(each, ast.Yield | ast.YieldFrom) or _yields(each) for each in children)

@@ -14,6 +14,7 @@ from engine.source.python.objects import external
 from engine.source.python.operators import Operators
 from engine.source.python.values import (
     Arguments,
+    Bound,
     Condition,
     External,
     Function,
@@ -22,6 +23,7 @@ from engine.source.python.values import (
     Later,
     Module,
     Names,
+    Native,
     Scope,
     Special,
     Super,
@@ -51,6 +53,27 @@ def _is_bound_out_of_sight(name: str, module: Module) -> bool:
     return any(name in line and binding.search(line) for line in module.lines)
 
 
+def _unpacked(values: list[Value], targets: Sequence[ast.expr]) -> list[Value]:
+    """Gather what a starred target takes into one list."""
+    for star, target in enumerate(targets):
+        if isinstance(target, ast.Starred):
+            end = len(values) - (len(targets) - star - 1)
+            return [*values[:star], Items.of(values[star:end]), *values[end:]] if values and end >= star else []
+    return values
+
+
+def _only_prepares(callee: Value) -> bool:
+    """Tell whether a call does nothing until its result is awaited or gone through."""
+    match callee:
+        case Bound(function):
+            return _only_prepares(function)
+        case Function(node):
+            return isinstance(node, ast.AsyncFunctionDef) or callee.yields
+        case Native():
+            return callee.is_async
+    return callee in (External("map"), External("filter"))
+
+
 class Expressions(Operators):
     def value_of(self, node: ast.expr, scope: Scope) -> Value:
         match node:
@@ -65,11 +88,8 @@ class Expressions(Operators):
             case ast.Attribute(owner, name):
                 found = self.attribute(self.value_of(owner, scope), name)
                 return self.force(found) if isinstance(found, Later) and found.is_urgent else found
-            case ast.Call(function):
-                self.sites.append((node, scope.module))
-                result = self._called(node, function, scope)
-                self.sites.pop()
-                return result
+            case ast.Call():
+                return self.called(node, scope)
             case ast.Subscript(owner, key):
                 return self.lazily(self.subscript, self.value_of(owner, scope), self.value_of(key, scope))
             case ast.BinOp(left, op, right):
@@ -78,11 +98,9 @@ class Expressions(Operators):
                 return self.lazily(lambda *pieces: joined(list(pieces)), *(self.value_of(v, scope) for v in values))
             case ast.FormattedValue(value, conversion, spec):
                 inner = self.value_of(value, scope)
-                return (
-                    Unknown(name_of(inner))
-                    if spec or conversion not in (-1, ord("s"))
-                    else self.lazily(self.as_text, inner)
-                )
+                if conversion not in (-1, ord("s")) or (spec and conversion != -1):
+                    return Unknown(name_of(inner))
+                return self.lazily(self.in_format, inner, self.value_of(spec, scope) if spec else "")
             case ast.Await(value):
                 return self.value_of(value, scope)
         return self._built(node, scope)
@@ -173,12 +191,11 @@ class Expressions(Operators):
             case ast.Subscript(owner, key):
                 self.set_item(self.force(self.value_of(owner, scope)), self.force(self.value_of(key, scope)), value)
             case ast.Starred(inner):
-                self.assign(inner, Unknown(unparse(inner)), scope)
+                self.assign(inner, value, scope)
             case ast.Tuple(targets) | ast.List(targets):
-                values = self.sequence(value) or []
-                fits = len(values) == len(targets) and not any(isinstance(each, ast.Starred) for each in targets)
+                values = _unpacked(self.sequence(value) or [], targets)
                 for index, each in enumerate(targets):
-                    self.assign(each, values[index] if fits else Unknown(unparse(each)), scope)
+                    self.assign(each, values[index] if len(values) == len(targets) else Unknown(unparse(each)), scope)
         named = value.base if isinstance(value, Instance) else value
         if isinstance(named, Special) and isinstance(target, ast.Name | ast.Attribute):
             named.christen(target.id if isinstance(target, ast.Name) else target.attr)
@@ -240,8 +257,14 @@ class Expressions(Operators):
                 items.entries.append((self.value_of(node, scope), ()))
         return items
 
-    def _called(self, node: ast.Call, function: ast.expr, scope: Scope) -> Value:
-        callee = self.value_of(function, scope)
+    def called(self, node: ast.Call, scope: Scope, *, is_discarded: bool = False) -> Value:
+        self.sites.append((node, scope.module))
+        callee = self.value_of(node.func, scope)
+        result = None if is_discarded and _only_prepares(callee) else self._result_of(callee, node, scope)
+        self.sites.pop()
+        return result
+
+    def _result_of(self, callee: Value, node: ast.Call, scope: Scope) -> Value:
         if isinstance(callee, External) and callee.name in ("any", "all", "next"):  # These may stop early.
             self.perhaps(Condition(lambda: f"{callee.name}() gets that far"), partial(self._items, node.args, scope))
             return Unknown(f"{callee.name}()")

@@ -34,14 +34,18 @@ class Imports(Statements):
         self.modules: dict[str, Module] = {}
         self.imported: set[str] = set()
         """The full names of what is imported from outside the project."""
+        self.fallbacks: set[str] = set()
+        """Those of them that an `except` imports."""
         self.scripts: list[tuple[Sequence[ast.stmt], Scope]] = []
 
     def keep_for_a_script(self, body: Sequence[ast.stmt], scope: Scope) -> None:
         self.scripts.append((body, scope))
 
-    def note_imports(self, body: Sequence[ast.stmt]) -> None:
+    def note_fallbacks(self, body: Sequence[ast.stmt]) -> None:
         for statement in (each for each in body if isinstance(each, ast.ImportFrom)):
-            self.imported.update(f"{statement.module}.{alias.name}" for alias in statement.names)
+            names = [f"{statement.module}.{alias.name}" for alias in statement.names]
+            self.imported.update(names)
+            self.fallbacks.update(names)
 
     def module(self, path: str) -> Module:
         if path not in self.modules:
@@ -64,11 +68,12 @@ class Imports(Statements):
         pending = [path]
         while pending:
             module = self.module(pending.pop())
-            in_force = self.state.now.in_force
+            in_force = {branch.condition for branch in self.state.branches}
             if module.imported_under is not None:
-                module.lifted |= {each for each in module.imported_under if not each.is_entry and each not in in_force}
+                if not self.catching:
+                    module.lifted |= {each for each in module.imported_under - in_force if not each.is_entry}
                 continue
-            module.imported_under = set(in_force)
+            module.imported_under = in_force
             if module.file in self.followed:
                 self.read(module)
             elif module.file in self.leading:
@@ -119,23 +124,34 @@ class Imports(Statements):
         if isinstance(statement, ast.Import):
             for alias in statement.names:
                 top = alias.name.partition(".")[0]
-                modules = self._import(alias.name, scope)
+                modules = self._import(alias.name, scope.module.file)
                 value = modules[-1 if alias.asname else 0] if modules else external(alias.name if alias.asname else top)
                 self.assign(ast.Name(alias.asname or top), value, scope)
         else:
             self._import_from("." * statement.level + (statement.module or ""), statement.names, scope)
         self.sites.pop()
 
-    def _import(self, name: str, scope: Scope) -> list[Module]:
-        modules = [self.load(path) for path in self.project.find(name, scope.module.file)]
-        if not modules:
+    def _import(self, name: str, importer: str) -> list[Module]:
+        paths = self.project.find(name, importer)
+        if not paths:
             self.imported.add(name)
-            if name.partition(".")[0] not in sys.stdlib_module_names and not self.meanings.is_harmless(name):
-                self.unknown_calls += 1  # It may not be installed.
-        return modules
+            if self._may_be_missing(name):
+                self.state.may_fail()
+        self._note_needs(paths)
+        return [self.load(path) for path in paths]
+
+    def _note_needs(self, paths: Sequence[str]) -> None:
+        """A module that is not read, or was tried before, may fail for want of what it imports too."""
+        is_in_a_try = any(branch.is_dormant for branch in self.state.branches)
+        if is_in_a_try and any(map(self._may_be_missing, self.project.needed_by(paths))):
+            self.state.may_fail()
+
+    def _may_be_missing(self, name: str) -> bool:
+        top = name.partition(".")[0]
+        return not (top in sys.stdlib_module_names or top in self.project.required or self.meanings.is_harmless(name))
 
     def _import_from(self, source: str, aliases: Sequence[ast.alias], scope: Scope) -> None:
-        modules = self._import(source, scope)
+        modules = self._import(source, scope.module.file)
         for alias in aliases:
             name = alias.name
             if name == "*":
@@ -143,6 +159,7 @@ class Imports(Statements):
                 continue
             if modules:
                 if (inner := self.project.submodule(modules[-1].file, name)) and name not in modules[-1].names:
+                    self._note_needs([inner])
                     self.load(inner)
                 value = self.module_attribute(modules[-1], name)
             else:
@@ -170,7 +187,7 @@ class Imports(Statements):
         if text.startswith(".") and isinstance(package, str):
             text = package.rsplit(".", len(text) - len(text.lstrip(".")) - 1)[0] + "." + text.lstrip(".")
         if isinstance(name, str) and not text.startswith("."):
-            modules = [self.load(path) for path in self.project.find(text, importer)]
+            modules = self._import(text, importer)
             return modules[-1] if modules else external(text)
         for path in sorted(self.followed):
             module = self.module(path)
@@ -201,6 +218,6 @@ class Imports(Statements):
                 ]
         return None
 
-    def add_to_path(self, folder: Value) -> None:
-        if isinstance(folder, str | PurePath) and os.path.isabs(folder) and str(folder) not in self.project.search_path:
-            self.project.search_first(os.path.normpath(folder))
+    def add_to_path(self, folder: Value, *, is_first: bool) -> None:
+        if isinstance(folder, str | PurePath) and os.path.isabs(folder):
+            self.project.search_too(os.path.normpath(folder), is_first=is_first)

@@ -62,7 +62,6 @@ class Machine(ABC):
         self.is_fragment = is_fragment
         """The text comes without its imports, so a name that is not defined is taken for the usual one."""
         self.steps = 0
-        self.unknown_calls = 0
         self.catching = 0
         """How many of the `try` statements that are under way would go on after an error."""
         self.sites: list[tuple[ast.expr | ast.stmt, Module]] = []
@@ -153,4 +152,4 @@ class Machine(ABC):
         """List the modules in folders of the project, each with whether it is a package."""
 
     @abstractmethod
-    def add_to_path(self, folder: Value) -> None: ...
+    def add_to_path(self, folder: Value, *, is_first: bool) -> None: ...

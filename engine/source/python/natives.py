@@ -54,6 +54,7 @@ _ON_PLAIN_VALUES: dict[str, Callable[..., Any]] = {
 }
 _READING_METHODS = {"count", "index", "union", "intersection", "difference", "issubset", "issuperset"}
 _LONGEST_RANGE = 10_000
+_NARROW_FORMAT = re.compile(r"\D*\d{0,2}\D?")
 
 
 class _ModuleInfo(NamedTuple):
@@ -78,6 +79,15 @@ class Natives(Objects):
             return value
         is_short = not isinstance(value, int) or value.bit_length() < 64
         return str(value) if is_plain(value) and is_short else Unknown(name_of(value))
+
+    def in_format(self, value: Value, spec: Value) -> Value:
+        """Do what `format` does."""
+        if spec == "":
+            return self.as_text(value)
+        with suppress(ValueError):
+            if isinstance(spec, str) and _NARROW_FORMAT.fullmatch(spec) and isinstance(value, str | int):
+                return format(value, spec)
+        return Unknown(name_of(value))
 
     def sequence(self, value: Value) -> list[Value] | None:
         """Give the items, if they and their order are certain."""
@@ -142,7 +152,7 @@ class Natives(Objects):
                     missing = Unknown(f"{{{name}}}")
                     position = int(name) if name.isdecimal() else None
                     given = arguments.get(name, position, missing) if name else next(unnamed, missing)
-                    pieces.append(missing if spec or conversion else self.as_text(self.force(given)))
+                    pieces.append(missing if conversion else self.in_format(self.force(given), spec))
         except ValueError:
             return Unknown("format()")
         return joined(pieces)
@@ -171,6 +181,7 @@ class Natives(Objects):
                 and (items := self.sequence(owner)) is not None
             ):
                 return Items.of(items[key]) if isinstance(key, slice) else items[key]
+        self.state.may_fail()
         return Unknown(f"an item of {name_of(owner)}"[:80])
 
     def extend(self, items: Items, more: Items) -> None:
@@ -278,8 +289,8 @@ class Natives(Objects):
                 return self.import_by_name(self.force(module), self.force(arguments.get("package", 1)))
             case "pkgutil.iter_modules", [folders] if (found := self.modules_in(folders)) is not None:
                 return Items.of(_ModuleInfo(None, each, is_package) for each, is_package in found)
-            case "sys.path.insert" | "sys.path.append", [*_, folder]:
-                self.add_to_path(self.force(folder))
+            case "sys.path.insert" | "sys.path.append", [*index, folder]:
+                self.add_to_path(self.force(folder), is_first=index == [0])
                 return None
             case _, args if name in _ON_PLAIN_VALUES and args and all(map(is_plain, args)) and not arguments.keywords:
                 with suppress(TypeError, ValueError):

@@ -19,6 +19,7 @@ from engine.source.python.values import (
     Items,
     Made,
     Module,
+    Native,
     Special,
     Table,
     Undefined,
@@ -41,6 +42,11 @@ _OBJECTS = (Function, Class, Module, Special, Bound)
 """These are true, and equal only to themselves."""
 
 
+def _is_outgrown(version: Value) -> bool:
+    """Every library needs Python 3.10."""
+    return isinstance(version, tuple) and all(type(each) is int for each in version) and version <= (3, 10)
+
+
 class Operators(Natives):
     def truth(self, value: Value) -> bool | None:
         match value:
@@ -50,6 +56,8 @@ class Operators(Natives):
                 return bool(known) if known is not None else is_filled or None
             case Table():
                 return bool(value.names) if value.is_certain else None
+            case Native(is_a_guess=True):
+                return None
             case Unknown(truth=bool(truth)):
                 return truth
             case Unknown(start=start, options=options):
@@ -63,6 +71,10 @@ class Operators(Natives):
         if type(op) in _NEGATIONS:
             result = self.compared(_NEGATIONS[type(op)], left, right)
             return not result if isinstance(result, bool) else result
+        if isinstance(left, Native) and left.is_a_guess:
+            return Unknown("a comparison")
+        if left == External("sys.version_info") and isinstance(op, ast.GtE | ast.Lt) and _is_outgrown(right):
+            return isinstance(op, ast.GtE)
         if isinstance(op, ast.In):
             if isinstance(left, str) and isinstance(right, str):
                 return left in right

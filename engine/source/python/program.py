@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from engine.source.python.imports import Imports
-from engine.source.python.project import File, Import
-from engine.source.python.relevance import changes, mattering_names, used_on_import
+from engine.source.python.project import File, Import, Project
+from engine.source.python.relevance import changes, imports_by_name, mattering_names, used_on_import
 from engine.source.python.values import (
     Arguments,
     Bound,
@@ -26,15 +26,23 @@ from engine.source.python.values import (
     name_of,
 )
 
-_RUNS = re.compile(r"\n(?:if __name__ ==|\w++\.run\()")
+_RUNS = re.compile(r"\n(?:if [^\n]*__main__|\w++\.run\()")
 _WORD = re.compile(r"\w+")
 _MOST_RANKED = 30
 _ANY_ARGUMENTS = Arguments(is_open=True)
 
 
+def _entry(assumption: str, *, is_idle: bool = False) -> Condition:
+    return Condition(partial(str, assumption), is_entry=True, is_idle=is_idle)
+
+
 class Program(Imports):
-    gave_up: bool = False
-    """Something that may matter was not followed to its end."""
+    def __init__(self, project: Project, followed: set[str], *, is_fragment: bool) -> None:
+        super().__init__(project, followed, is_fragment=is_fragment)
+        self.gave_up = False
+        """Something that may matter was not followed to its end."""
+        self.started: dict[Condition, str] = {}
+        """The files that were run or imported although no other asked for it."""
 
     def follow(self, scripts: Sequence[tuple[str, str]]) -> None:
         """`scripts` are the files and functions that the project installs as commands."""
@@ -48,7 +56,8 @@ class Program(Imports):
         self.mattering = mattering_names(map(self.project.file, sorted(self.followed)), self._matters)
         commands = [(path, function) for path, function in scripts if self._reach(path)]
         for path, function in sorted(commands, key=lambda script: -self._reach(script[0])):
-            self._under(f"{self.module(path).name}:{function} is run", partial(self._run_command, path, function))
+            entry = _entry(f"{self.module(path).name}:{function} is run")
+            self._under(entry, partial(self._run_command, path, function))
         leading = sorted(self.leading)
         self._start_at([path for path in leading if self._is_runnable(path)], "run")
         self._start_at([path for path in leading if not self.project.importers.get(path)], "imported")
@@ -61,25 +70,29 @@ class Program(Imports):
     def _start_at(self, paths: list[str], verb: str) -> None:
         """Go through the files that have not run, those that reach most first, and then what they leave uncalled."""
         waiting = [path for path in paths if self.module(path).imported_under is None]
-        for path in sorted(waiting[:_MOST_RANKED], key=lambda path: -self._reach(path)) + waiting[_MOST_RANKED:]:
+        waiting.sort(key=lambda path: not imports_by_name(self.project.file(path).text))
+        for path in sorted(waiting[:_MOST_RANKED], key=self._rank) + waiting[_MOST_RANKED:]:
             if self.module(path).imported_under is None:
-                self._under(f"{os.path.basename(path)} is {verb}", partial(self._run_file, path))
+                entry = _entry(f"{os.path.basename(path)} is {verb}")
+                self.started[entry] = path
+                self._under(entry, partial(self._run_file, path))
         while self.scripts:
             body, scope = self.scripts.pop(0)
-            self._under(f"{os.path.basename(scope.module.file)} is run", partial(self.run, body, scope))
+            self._under(_entry(f"{os.path.basename(scope.module.file)} is run"), partial(self.run, body, scope))
         while functions := self._uncalled():
             for function in functions:
                 if function.node not in self.entered:
-                    self._under(
-                        f"{function.name}() is called",
-                        partial(self._call_anyhow, function),
-                        is_idle=function.node not in self.handed_out,
-                    )
+                    entry = _entry(f"{function.name}() is called", is_idle=function.node not in self.handed_out)
+                    self._under(entry, partial(self._call_anyhow, function))
                     self.entered[function.node] += 1
 
-    def _under(self, assumption: str, work: Callable[[], Value], *, is_idle: bool = False) -> None:
+    def _rank(self, path: str) -> tuple[bool, int]:
+        """A file that imports by name may reach any other."""
+        return not imports_by_name(self.project.file(path).text), -self._reach(path)
+
+    def _under(self, entry: Condition, work: Callable[[], Value]) -> None:
         try:
-            self.perhaps(Condition(partial(str, assumption), is_entry=True, is_idle=is_idle), work)
+            self.perhaps(entry, work)
         except RecursionError:
             self.gave_up = True
             self.state.close(0)
@@ -93,12 +106,7 @@ class Program(Imports):
 
     def _reach(self, path: str) -> int:
         """Count the followed files that a file may import, in a function or not."""
-        seen, pending = {path}, [path]
-        while pending:
-            new = {each.file for each in self.project.file(pending.pop()).imports} - seen
-            seen |= new
-            pending += new
-        return len(seen & self.followed)
+        return len(self.project.imported_by([path], nested_too=True) & self.followed)
 
     def _load_with_its_packages(self, path: str) -> Module:
         for package in self.project.find(self.module(path).package, path) if self.module(path).package else ():
@@ -163,6 +171,8 @@ class Program(Imports):
         return found - self.followed
 
     def _acts_on(self, file: File, taken: Import, source: Module) -> bool:
+        if taken.name == "*":
+            return source.file in self.followed
         value = source.names.get(taken.name) if taken.name else source
         if isinstance(value, Special) or (isinstance(value, Instance) and isinstance(value.base, Special)):
             return self.meanings.may_change(file.text, taken.alias)

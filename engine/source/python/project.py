@@ -71,8 +71,12 @@ def decoded(path: str, data: bytes) -> File:
 class Project:
     """Paths are absolute, and plain strings, since there may be thousands."""
 
-    def __init__(self, search_path: Iterable[str] = ()) -> None:
+    def __init__(self, search_path: Iterable[str] = (), required: Iterable[str] = ()) -> None:
+        """`required` names the modules outside the project that are installed with it."""
+        self.required = set(required)
         self.search_path = list(search_path)
+        self._searched_first: list[str] = []
+        """What the program puts before its own folder."""
         self.files: dict[str, File] = {}
         self.importers: dict[str, set[str]] = defaultdict(set)
         """For each file, those that import it at their top level."""
@@ -123,9 +127,11 @@ class Project:
             self._run_by[name, folder] = self._find(name, importer)
         return self._run_by[name, folder]
 
-    def search_first(self, folder: str) -> None:
-        self.search_path.insert(0, folder)
-        self._run_by.clear()
+    def search_too(self, folder: str, *, is_first: bool) -> None:
+        folders = self._searched_first if is_first else self.search_path
+        if folder not in folders:
+            folders.insert(0, folder)
+            self._run_by.clear()
 
     def _find(self, name: str, importer: str) -> list[str]:
         if "_vendor" in name.split("."):
@@ -141,7 +147,7 @@ class Project:
         elif top in sys.stdlib_module_names:
             return []
         else:
-            starts = [self.package_root(folder), *self.search_path]
+            starts = [*self._searched_first, self.package_root(folder), *self.search_path]
         for start in starts:
             if (first := self.within(start, top)) and (target := self.within(start, relative)):
                 if relative == name and first == importer and not first.endswith("__init__.py"):
@@ -207,6 +213,23 @@ class Project:
     def reaching(self, targets: Iterable[str]) -> set[str]:
         """Give these files, and each whose import runs one of them."""
         return _closure(targets, self.importers)
+
+    def imported_by(self, paths: Iterable[str], *, nested_too: bool) -> set[str]:
+        """Give these files, and each that they import."""
+        found = set(paths)
+        pending = list(found)
+        while pending:
+            new = {each.file for each in self.file(pending.pop()).imports if nested_too or not each.is_nested} - found
+            found |= new
+            pending += new
+        return found
+
+    def needed_by(self, paths: Iterable[str]) -> Iterator[str]:
+        """Name the modules outside the project without which these files cannot be imported."""
+        for path in self.imported_by(paths, nested_too=False):
+            for indent, module, names in _IMPORT.findall("\n" + self.file(path).text):
+                modules = [module] if module else [name for name, _ in _ALIAS.findall(_COMMENT.sub("", names))]
+                yield from (each for each in modules if not indent and not self.find(each, path))
 
     def keep(self, paths: set[str]) -> None:
         self.files = {path: file for path, file in self.files.items() if path in paths}

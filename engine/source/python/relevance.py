@@ -33,6 +33,10 @@ def used_on_import(text: str) -> set[str]:
     return set(_AT_THE_TOP.findall(text))
 
 
+def imports_by_name(text: str) -> bool:
+    return "import_module(" in text or "__import__(" in text
+
+
 def _definitions(body: Iterable[ast.stmt], owner: str = "") -> Iterator[tuple[str, ast.stmt]]:
     for node in body:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):

@@ -18,6 +18,9 @@ class Branch:
     """For the rest of a block, the jump that may have skipped it."""
     born: int = field(default_factory=clock.__next__)
     overwritten: Writes = field(default_factory=dict)
+    is_dormant: bool = False
+    """It is a statement within a `try`, which is certain to go on until it does something that may fail."""
+    imports_under_way: int = 0
 
 
 class Moment(NamedTuple):
@@ -42,10 +45,20 @@ class State:
 
     @property
     def now(self) -> Moment:
-        return Moment(tuple(branch.condition for branch in self.branches), tuple(self.importing))
+        return Moment(self.conditions_since(-1), tuple(self.importing))
 
     def conditions_since(self, born: int) -> tuple[Condition, ...]:
-        return tuple(branch.condition for branch in self.branches if branch.born > born)
+        return tuple(branch.condition for branch in self.branches if branch.born > born and not branch.is_dormant)
+
+    def attempt(self, condition: Condition) -> Branch:
+        self.branches.append(branch := Branch(condition, is_dormant=True, imports_under_way=len(self.importing)))
+        return branch
+
+    def may_fail(self, *, fails_an_import: bool = True) -> None:
+        """From here on, whatever happens within a `try` depends on there being no error."""
+        for branch in self.branches:
+            if fails_an_import or branch.imports_under_way == len(self.importing):
+                branch.is_dormant = False
 
     def certain(self, items: Items) -> list[Value] | None:
         """Give the items, if just these are in it."""

@@ -1,6 +1,7 @@
 """Following statements. Where a condition is not constant, each branch is followed under it, and the results merged."""
 
 import ast
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -31,6 +32,8 @@ from engine.wording import clip
 
 Way = tuple[Condition, Callable[[], Jump | None]]
 _EXITS = ("sys.exit", "exit", "quit", "os._exit")
+_ITERATORS = ("zip", "map", "filter", "iter", "enumerate", "reversed")
+_INTERRUPTS = ("KeyboardInterrupt", "asyncio.CancelledError")
 
 
 class Statements(Calls):
@@ -38,8 +41,8 @@ class Statements(Calls):
     def follow_import(self, statement: ast.Import | ast.ImportFrom, scope: Scope) -> None: ...
 
     @abstractmethod
-    def note_imports(self, body: Sequence[ast.stmt]) -> None:
-        """Note what statements would import, whether or not they run."""
+    def note_fallbacks(self, body: Sequence[ast.stmt]) -> None:
+        """Note what the handlers of a `try` would import, whether or not they run."""
 
     @abstractmethod
     def keep_for_a_script(self, body: Sequence[ast.stmt], scope: Scope) -> None:
@@ -57,10 +60,12 @@ class Statements(Calls):
             case ast.Expr(ast.Call(function)) if dotted_name(function) in _EXITS:
                 self.value_of(statement.value, scope)
                 return "raise"
+            case ast.Expr(ast.Call() as call):
+                self.called(call, scope, is_discarded=True)
             case ast.Expr(value):
                 self.value_of(value, scope)
             case ast.Assign(targets, value):
-                result = self.value_of(value, scope)
+                result = self._kept(value, targets[0], scope)
                 for target in targets:
                     self.assign(target, result, scope)
             case ast.AnnAssign(target, _, ast.expr() as value):
@@ -74,8 +79,15 @@ class Statements(Calls):
             case ast.Return(value):
                 scope.results.append(value and self.value_of(value, scope))
                 return "return"
-            case ast.Raise() | ast.Continue() | ast.Break():
-                return {ast.Raise: "raise", ast.Continue: "continue", ast.Break: "break"}[type(statement)]  # type: ignore[return-value]
+            case ast.Raise():
+                self.state.may_fail()
+                return "raise"
+            case ast.Assert():
+                self.state.may_fail()
+            case ast.Continue():
+                return "continue"
+            case ast.Break():
+                return "break"
             case ast.Global(names) | ast.Nonlocal(names):
                 for name in names:
                     scope.elsewhere[name] = _home(name, scope) if isinstance(statement, ast.Nonlocal) else scope.module
@@ -90,6 +102,18 @@ class Statements(Calls):
             case _:
                 return self._compound(statement, scope)
         return None
+
+    def _kept(self, value: ast.expr, target: ast.expr, scope: Scope) -> Value:
+        """An iterator does its work only when it is used, and has nothing left for a second use."""
+        is_an_iterator = isinstance(value, ast.Call) and dotted_name(value.func) in _ITERATORS
+        if not (is_an_iterator or isinstance(value, ast.GeneratorExp)):
+            return self.value_of(value, scope)
+        name = unparse(target)
+        items = self.perhaps(Condition(lambda: f"{name} is used up"), partial(self.value_of, value, scope))
+        text = scope.function.text if scope.function else scope.module.text
+        if len(re.findall(rf"\b{re.escape(name)}\b", text)) > 2:
+            self.escape(items, "another use", depth=0)
+        return items
 
     def _augment(self, target: ast.expr, op: ast.operator, value: Value, scope: Scope) -> None:
         old = self.force(self.value_of(target, scope))
@@ -146,8 +170,8 @@ class Statements(Calls):
 
     def _compound(self, statement: ast.stmt, scope: Scope) -> Jump | None:
         match statement:
-            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), body, orelse) if (
-                scope.module.names.get("__name__") != "__main__"
+            case ast.If(ast.Compare(left, [ast.Eq()], [right]), body, orelse) if (
+                "__name__" in (dotted_name(left), dotted_name(right)) and scope.module.names["__name__"] != "__main__"
             ):
                 self.keep_for_a_script(body, scope)
                 return self.run(orelse, scope)
@@ -175,8 +199,8 @@ class Statements(Calls):
             case ast.Try(body, handlers, orelse, finalbody) | ast.TryStar(body, handlers, orelse, finalbody):
                 for handler in (each for each in handlers if each.name):
                     self.assign(ast.Name(handler.name or ""), Unknown("the error"), scope)
-                self.note_imports([statement for each in handlers for statement in each.body])
-                jump = self._try([*body, *orelse], [each.body for each in handlers], scope)
+                self.note_fallbacks([statement for each in handlers for statement in each.body])
+                jump = self._try([*body, *orelse], [each.body for each in handlers if _goes_on(each)], scope)
                 return self.run(finalbody, scope) or jump
             case ast.Match():
                 return self._match(statement, scope)
@@ -281,30 +305,57 @@ class Statements(Calls):
                 self.assign(node, Unknown(node.id), scope)
 
     def _try(self, body: Sequence[ast.stmt], handlers: Sequence[Sequence[ast.stmt]], scope: Scope) -> Jump | None:
-        """Only what is not followed may raise. From the first such statement on, the rest is one way of several."""
-        catching = [each for each in handlers if not any(isinstance(last, ast.Raise) for last in each[-1:])]
+        """Only what is not followed may raise. From the first such thing on, the rest is one way of several."""
+        if not handlers:
+            return self.run(body, scope)
+        state = self.state
         for index, statement in enumerate(body):
-            calls = self.unknown_calls
-            jump = self._run_caught([statement], scope) if catching else self.run([statement], scope)
-            if not catching or (jump != "raise" and calls == self.unknown_calls):
-                if jump:
+            what = clip(scope.module.lines[statement.lineno - 1].strip(), 50)
+            depth = len(state.branches)
+            attempt = state.attempt(Condition(partial(str, f"{what} succeeds")))
+            jump = self._run_caught([statement], scope)
+            lasting = state.close(depth + 1)
+            written = state.undo()
+            go_on = partial(self._go_on, written, lasting, jump)
+            if attempt.is_dormant:
+                if jump := go_on([], scope):
                     return jump
                 continue
-            what = clip(scope.module.lines[statement.lineno - 1].strip(), 50)
-            ways: list[Way] = [
-                (Condition(partial(str, f"{what} fails")), partial(self.run, each, scope)) for each in catching
-            ]
+            fails = Condition(partial(str, f"{what} fails"))
+            ways: list[Way] = [(fails, partial(self._handle, written, each, scope)) for each in handlers]
             if jump == "raise":
                 return self._one_of(ways) if len(ways) > 1 else ways[0][1]()
-            rest = partial(self._run_caught, body[index + 1 :], scope) if jump is None else lambda ends=jump: ends
-            return self._one_of([(Condition(partial(str, f"{what} succeeds")), rest), *ways])
+            return self._one_of([(attempt.condition, partial(go_on, body[index + 1 :], scope)), *ways])
         return None
+
+    def _go_on(
+        self, written: Writes, lasting: Sequence[Branch], jump: Jump | None, rest: Sequence[ast.stmt], scope: Scope
+    ) -> Jump | None:
+        """Follow the rest of a `try` after a statement that has run to its end."""
+        self.state.merge([written])
+        self.state.reopen(lasting)
+        return jump or self._run_caught(rest, scope)
+
+    def _handle(self, written: Writes, handler: Sequence[ast.stmt], scope: Scope) -> Jump | None:
+        """Follow a handler after a statement that has done some of what it does."""
+        self.state.merge([written, {}])
+        return self.run(handler, scope)
 
     def _run_caught(self, body: Sequence[ast.stmt], scope: Scope) -> Jump | None:
         self.catching += 1
         jump = self.run(body, scope)
         self.catching -= 1
         return jump
+
+
+def _goes_on(handler: ast.ExceptHandler) -> bool:
+    """Tell whether the program may outlive an error that a handler catches."""
+    match handler.body[-1]:
+        case ast.Raise():
+            return False
+        case ast.Expr(ast.Call(function)) if dotted_name(function) in _EXITS:
+            return False
+    return handler.type is None or dotted_name(handler.type) not in _INTERRUPTS
 
 
 def _make_members(kind: Class) -> None:

@@ -202,6 +202,17 @@ class Function(Names):
     def text(self) -> str:
         return "\n".join(self.scope.module.lines[self.node.lineno - 1 : self.node.end_lineno])
 
+    @cached_property
+    def yields(self) -> bool:
+        return "yield" in self.text and _yields(self.node)
+
+
+def _yields(node: ast.AST) -> bool:
+    children = (
+        each for each in ast.iter_child_nodes(node) if not isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)
+    )
+    return any(isinstance(each, ast.Yield | ast.YieldFrom) or _yields(each) for each in children)
+
 
 @dataclass(eq=False)
 class Wrapped:
@@ -265,11 +276,17 @@ class Special:
     def christen(self, name: str) -> None:
         """It is bound to a name."""
 
+    def rival(self) -> None:
+        """A condition decides whether this or another of its kind is used."""
+
 
 @dataclass(eq=False)
 class Native(Special):
     work: Callable[[Arguments], Value]
     on_escape: Callable[[str], None] = lambda _: None
+    is_async: bool = False
+    is_a_guess: bool = False
+    """It is an attribute that is harmless to call, but may be any value, or missing."""
 
     def escape(self, to: str) -> None:
         self.on_escape(to)
@@ -304,6 +321,9 @@ def either(text: str, values: Iterable[Value]) -> Value:
             return Unknown(text)
     if len(options) == 1:
         return options[0]
+    specials = [each for each in options if isinstance(each, Special)]
+    for special in specials if len(specials) > 1 else ():
+        special.rival()
     return Unknown(text, commonprefix([start_of(each) for each in options]), tuple(options))
 
 

@@ -14,6 +14,7 @@ from engine import limits
 _PARSER = Parser(Language(tree_sitter_typescript.language_typescript()))
 _TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression")
 _SIMPLE_ESCAPE = re.compile(r"\\[\\/\"'`$]")
+_WHOLE_IMPORTS = {"namespace_import": "*", "import_clause": "default"}
 _DEEPEST = 24
 
 
@@ -49,8 +50,26 @@ class Script:
             module = text_of(statement.child_by_field_name("source"))[1:-1]
             for node in (each for each in descendants(statement) if each.type == "identifier" and each.parent):
                 original = node.parent.child_by_field_name("name") if node.parent else None
-                found[text_of(node)] = module, text_of(original or node)
+                kind = node.parent.type if node.parent else ""
+                found[text_of(node)] = module, _WHOLE_IMPORTS.get(kind) or text_of(original or node)
         return found
+
+    @cached_property
+    def exports(self) -> dict[str, tuple[str, str]]:
+        """For each name in an `export { … }`, the module that it is from, if another, and its name there."""
+        found = {}
+        for statement in self.of_type("export_statement"):
+            module = text_of(statement.child_by_field_name("source"))[1:-1]
+            clauses = (each for each in statement.named_children if each.type == "export_clause")
+            for node in (each for clause in clauses for each in clause.named_children):
+                name = text_of(node.child_by_field_name("name"))
+                found[text_of(node.child_by_field_name("alias")) or name] = module, name
+        return found
+
+    def may_assign(self, key: str) -> bool:
+        """Tell whether any script may change a property of this name, under whatever name it knows the object."""
+        assignment = re.compile(rf"""(?<!this)(?:\.{re.escape(key)}|\[["']{re.escape(key)}["']\]) *\+?=[^=]""".encode())
+        return any(assignment.search(script.data) for script in self._scripts.values())
 
     def imported(self, module: str) -> "Script | None":
         stem = os.path.normpath(os.path.join(os.path.dirname(self.path), re.sub(r"\.m?js$", "", module)))
@@ -107,7 +126,37 @@ def _constant(name: str, script: Script, use: Node | None) -> Term | None:
             else None
         )
     module, original = script.imports.get(name, ("", ""))
-    return _constant(original, other, None) if (other := script.imported(module)) and use else None
+    return _exported(original, script.imported(module)) if use else None
+
+
+def _exported(name: str, script: Script | None, depth: int = 0) -> Term | None:
+    if script is None or depth > _DEEPEST:
+        return None
+    if name == "default":
+        values = (Term(each, script).field("value") for each in script.of_type("export_statement"))
+        return next(filter(None, values), None)
+    if name not in script.exports:
+        is_exported = re.search(rf"export +(?:const |enum )+{re.escape(name)}\b".encode(), script.data)
+        return _constant(name, script, None) if is_exported else None
+    module, original = script.exports[name]
+    return _exported(original, script.imported(module), depth + 1) if module else _constant(original, script, None)
+
+
+def _member(owner: Term, key: str, depth: int) -> Term | None:
+    """Find a property's value, if nothing can have changed it."""
+    whole, name = resolved(owner, depth + 1), text_of(owner.node)
+    module, original = owner.script.imports.get(name, ("", ""))
+    if original == "*" and name not in owner.script.constants:
+        return _exported(key, owner.script.imported(module))
+    passing = re.compile(rf"[(,]\s*{re.escape(name)}\s*[,)]|\b{re.escape(name)}\[.*\] *=[^=]".encode())
+    is_passed_on = any(passing.search(each.script.data) for each in (owner, whole))
+    has_a_spread = any(each.type == "spread_element" for each in whole.node.named_children)
+    if whole.node.type not in ("object", "enum_body") or is_passed_on or has_a_spread or owner.script.may_assign(key):
+        return None
+    for member in reversed(whole.node.named_children):
+        if text_of(member.child_by_field_name("key") or member.child_by_field_name("name")).strip("\"'") == key:
+            return Term(member, whole.script).field("value")
+    return None
 
 
 def resolved(term: Term, depth: int = 0) -> Term:
@@ -119,14 +168,9 @@ def resolved(term: Term, depth: int = 0) -> Term:
     elif node.type == "identifier":
         found = _constant(text_of(node), term.script, node)
     elif node.type == "member_expression" and (owner := term.field("object")):
-        whole, key = resolved(owner, depth + 1), text_of(node.child_by_field_name("property"))
-        is_assigned = re.search(rf"{re.escape(text_of(node))} *\+?=[^=]".encode(), term.script.data)
-        is_passed_on = re.search(rf"[(,]\s*{re.escape(text_of(owner.node))}\s*[,)]".encode(), term.script.data)
-        has_a_spread = any(each.type == "spread_element" for each in whole.node.named_children)
-        is_fixed = whole.node.type in ("object", "enum_body") and not (is_assigned or is_passed_on or has_a_spread)
-        for member in whole.node.named_children if is_fixed else ():
-            if text_of(member.child_by_field_name("key") or member.child_by_field_name("name")).strip("\"'") == key:
-                found = Term(member, whole.script).field("value")
+        found = _member(owner, text_of(node.child_by_field_name("property")), depth)
+    elif text_of(node.child_by_field_name("function")) == "Object.freeze" and term.arguments:
+        found = term.arguments[0]
     return resolved(found, depth + 1) if found else term
 
 

@@ -14,26 +14,20 @@ from engine.model.folder import DiskFolder
 from engine.model.spec import Doubt, Origin, Place, ResourceSpec, ServerSpec
 from engine.source.frameworks import Choice
 from engine.source.reading import Found, Reading
+from engine.source.typescript.conditions import FUNCTIONS, MAKES, assumption_of, reached
 from engine.source.typescript.constants import Script, Term, pieces, resolved, text_of
 from engine.source.typescript.releases import choose_release
-from engine.wording import clip
+from engine.wording import clip, quoted
 
 _REGISTERS = re.compile(rb"\.(?:registerResource\b|resource\s*\()")
 _REGISTERS_INDIRECTLY = re.compile(rb"\.registerResource\b(?!\s*\()")
-_TAKES_READS = re.compile(rb"setRequestHandler\(\s*(?:ReadResourceRequestSchema|[\"']resources/read)")
-_MAKES = re.compile(rb"new McpServer\(")
-_FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
-_BRANCHES = ("if_statement", "ternary_expression", "switch_statement", "while_statement", "binary_expression")
-_LOOPS = ("for_statement", "for_in_statement", "catch_clause")
+_TAKES_READS = re.compile(
+    rb"setRequestHandler\(\s*(?:[\w.]*ReadResourceRequestSchema|[\"']resources/read)|ReadResourceRequestSchema\s+as\s"
+)
 
 
 def _line(script: Script, found: re.Match[bytes]) -> int:
     return script.data.count(b"\n", 0, found.start()) + 1
-
-
-def _function_name(node: Node) -> str:
-    holder = node if node.child_by_field_name("name") else node.parent
-    return text_of(holder.child_by_field_name("name")) if holder else ""
 
 
 class _Reader:
@@ -42,39 +36,13 @@ class _Reader:
         self.resources: list[ResourceSpec] = []
         self.doubts: list[Doubt] = []
         self.notes: list[Diagnostic] = []
+        self._template_names: set[str] = set()
 
     def doubt(self, script: Script, line: int, doubt: Doubt) -> None:
         self.notes.append(
             Diagnostic("unresolved", f"Not every read is known: {doubt.message}.", line=line, file=script.path)
         )
         self.doubts.append(doubt._replace(message=f"{doubt.message} ({os.path.basename(script.path)}:{line})"))
-
-    def _calls_of(self, name: str) -> Iterator[Term]:
-        for script in (each for each in self._scripts if f"{name}(".encode() in each.data):
-            for call in script.of_type("call_expression"):
-                if text_of(call.child_by_field_name("function")).rpartition(".")[2] == name:
-                    yield Term(call, script)
-
-    def _assumption(self, term: Term, depth: int = 0) -> str:
-        """Say what must hold for a call to run. What holds wherever the server is made does not count."""
-        node = term.node
-        while (around := node.parent) and not _MAKES.search(around.text or b""):
-            if around.type in _BRANCHES:
-                test = around.child_by_field_name("condition") or around.named_children[0]
-                return f"the test {clip(text_of(test), 60)} leads here"
-            if around.type in _LOOPS:
-                return f"the block at line {around.start_point.row + 1} runs"
-            if guard := _guard_before(node):
-                return f"the test {clip(guard, 60)} lets it go on"
-            if around.type in _FUNCTIONS:
-                name = _function_name(around)
-                callers = (
-                    [self._assumption(call, depth + 1) for call in self._calls_of(name)] if name and depth < 5 else []
-                )
-                return min(callers, key=len, default=f"{name or 'the callback'}() is called")
-            node = around
-        guard = _guard_before(node, since=_MAKES)
-        return f"the test {clip(guard, 60)} lets it go on" if guard else ""
 
     def take(self, script: Script) -> None:
         for found in _TAKES_READS.finditer(script.data):
@@ -95,6 +63,16 @@ class _Reader:
                     Doubt(f"the server is passed to {callee}(), which was not read", all_reads=True),
                 )
 
+    def _claim_name(self, call: Term, line: int) -> None:
+        parts = list(pieces(call.arguments[0]))
+        if None in parts:
+            return
+        if (name := "".join(map(str, parts))) in self._template_names:
+            reason = f"Two templates have the name {quoted(name)}, so the server does not start"
+            self.notes.append(Diagnostic("bad-call", f"{reason}.", line=line, file=call.script.path))
+            self.doubts.append(Doubt(f"{reason} ({os.path.basename(call.script.path)}:{line})", all_reads=True))
+        self._template_names.add(name)
+
     def _register(self, call: Term) -> None:
         node, script = call
         line, where = node.start_point.row + 1, resolved(call.arguments[1])
@@ -105,20 +83,22 @@ class _Reader:
         if None in parts or ("{" in known) != is_template:
             self.doubt(script, line, Doubt("the resource is unresolved", known.partition("{")[0]))
             return
-        assumption = self._assumption(call)
-        if not assumption and len(_MAKES.findall(script.data)) > 1:
+        assumption = assumption_of(call, self._scripts)
+        if not assumption and len(MAKES.findall(script.data)) > 1:
             assumption = (
                 f"{text_of(node.child_by_field_name('function')).rpartition('.')[0]} is the server that is asked"
             )
         if not assumption and node.parent and node.parent.type != "expression_statement":
             assumption = "it is not disabled or removed afterwards"
+        if is_template and not assumption:
+            self._claim_name(call, line)
         (row, column), (end_row, end_column) = uri.node.start_point, uri.node.end_point
         literal = (
             Place(uri.script.path, row + 1, column, end_row + 1, end_column)
             if uri.node.type in ("string", "template_string")
             else None
         )
-        function = next((each for each in _around(node) if each.type in _FUNCTIONS), None)
+        function = next((each for each in _around(node) if each.type in FUNCTIONS), None)
         group = f"{os.path.relpath(script.path, self._root)}:{function.start_point.row + 1 if function else 0}"
         origin = Origin(
             script.path, os.path.relpath(script.path, self._root) if len(self._scripts) > 1 else "", literal
@@ -140,18 +120,8 @@ def _around(node: Node) -> Iterator[Node]:
         yield (node := node.parent)
 
 
-def _guard_before(statement: Node, since: re.Pattern[bytes] | None = None) -> str:
-    """Find the test of an earlier `if` in the same block that may leave it."""
-    earlier = statement.prev_named_sibling
-    while earlier and not (since and since.search(earlier.text or b"")):
-        if earlier.type == "if_statement" and re.search(rb"\b(?:return|continue|break)\b", earlier.text or b""):
-            return text_of(earlier.child_by_field_name("condition"))
-        earlier = earlier.prev_named_sibling
-    return ""
-
-
 def _is_a_server(term: Term) -> bool:
-    return bool(_MAKES.match(resolved(term).node.text or b""))
+    return bool(MAKES.match(resolved(term).node.text or b""))
 
 
 def _choice(scripts: list[Script], source: Path) -> Choice:
@@ -165,7 +135,7 @@ def _server(own: list[Script], everything: list[Script], root: Path, library: st
     reader = _Reader(everything, root)
     for script in own:
         reader.take(script)
-    maker = next((each for each in own if _MAKES.search(each.data)), None)
+    maker = next((each for each in own if MAKES.search(each.data)), None)
     if maker is None:
         reader.doubt(own[0], 1, Doubt("how the server is made is out of sight", all_reads=True))
     choice = Choice(library) if library else _choice(own, Path((maker or own[0]).path))
@@ -180,21 +150,12 @@ def _server(own: list[Script], everything: list[Script], root: Path, library: st
     return Found("server", spec, reader.notes, {each.path for each in own})
 
 
-def _reached(start: Script) -> list[Script]:
-    found = [start]
-    for script in found:
-        modules = re.findall(rb"(?:from|import|require)\s*\(?[\"'](\.[^\"']*)", script.data)
-        others = (script.imported(module.decode(errors="replace")) for module in modules)
-        found += dict.fromkeys(each for each in others if each and each not in found)
-    return found
-
-
 def read_typescript(paths: list[str], root: Path, library: str | None) -> Reading:
     scripts: dict[str, Script] = {}
     for path in (each for each in paths if not each.endswith(".d.ts")):
         with suppress(OSError):
             scripts[path] = Script(path, scripts)
-    makers = [each for each in scripts.values() if _MAKES.search(each.data)]
+    makers = [each for each in scripts.values() if MAKES.search(each.data)]
     speaks_mcp = makers or any(b"modelcontextprotocol" in each.data for each in scripts.values())
     declaring = [
         each
@@ -208,7 +169,7 @@ def read_typescript(paths: list[str], root: Path, library: str | None) -> Readin
             *(
                 each
                 for each in declaring
-                if each not in makers and (len(makers) == 1 or each in _reached(maker) or maker in _reached(each))
+                if each not in makers and (len(makers) == 1 or each in reached(maker) or maker in reached(each))
             ),
         ]
         for maker in makers
@@ -218,7 +179,7 @@ def read_typescript(paths: list[str], root: Path, library: str | None) -> Readin
     found = [
         each for each in found if each.spec.resources or any(file in {s.path for s in declaring} for file in each.files)
     ]
-    read = {each for family in families for script in family for each in _reached(script)}
+    read = {each for family in families for script in family for each in reached(script)}
     return Reading(
         found,
         [],
