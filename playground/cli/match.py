@@ -40,7 +40,8 @@ def match(source: str, uris: tuple[str, ...], as_json: bool, **options: Any) -> 
     """Say what the server does with each URI, and why.
 
     URIs given here are traced in full. With none, they are read from standard input, one a line, and each gets one
-    line back; if nothing is piped in, a workspace's own are taken. With --library all, each is read on every library, and like answers are grouped.
+    line back; if nothing is piped in, a workspace's own are taken. With --library all, each is read on every
+    library, and like answers are grouped.
 
     \b
       uri-playground match 'orders://{id}' orders://abc --handler 'get(id: int)'
