@@ -220,3 +220,12 @@ def test_a_literal_that_another_resource_is_made_from_stays(holder, folder):
     text = f"{APP}def f(a): ...\n{holder}\n    mcp.resource(U)(f)\n    mcp.resource(U + '}}/b')(f)\n"
     write(folder, {"wiki/app.py": text})
     assert (run("check", ".", "--fix").exit_code > 0, (folder / "wiki/app.py").read_text()) == (True, text)
+
+
+async def test_the_note_on_the_assumed_release_goes_once_another_library_is_chosen(folder):
+    write(folder, {"lone/server.py": "from fastmcp import FastMCP\nmcp = FastMCP()\nmcp.resource('a://b')(lambda: '')"})
+    async with running(open_file(folder / "lone")) as user:
+        await user.sees("No release is pinned")
+        await user.press("f6")
+        await user.click_on("FastMCP 3")
+        await user.until(lambda: "No release is pinned" not in user.screen)

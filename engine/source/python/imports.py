@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePath
 
+from engine.source.python.control_flow import ControlFlow
 from engine.source.python.objects import external
 from engine.source.python.project import Project
-from engine.source.python.statements import Statements
 from engine.source.python.values import (
     Condition,
     Items,
@@ -24,7 +24,7 @@ from engine.source.python.values import (
 )
 
 
-class Imports(Statements):
+class Imports(ControlFlow):
     def __init__(self, project: Project, followed: set[str], *, is_fragment: bool) -> None:
         """`followed` are the files that are read as soon as they are imported."""
         super().__init__(is_fragment=is_fragment)
