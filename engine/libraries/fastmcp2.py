@@ -21,6 +21,7 @@ FASTMCP2 = Library(
         server="FastMCP",
         decorator_keywords=(*DECORATOR_KEYWORDS, "tags", "enabled", "task"),
         decorators_give_objects=True,
+        dropped_keywords=("description",),
         mount_keywords=("server", "prefix", "as_proxy", "tool_names", *_SEPARATORS),
         imports_servers=True,
         returns_text=True,

@@ -21,7 +21,7 @@ FASTMCP3 = replace(
         FASTMCP2.api,
         decorator_keywords=(*DECORATOR_KEYWORDS, "tags", "version", "app", "auth", "task"),
         decorators_give_objects=False,
-        dropped_keywords=(*HTTP_KEYWORDS, "debug", "log_level", "include_tags", "exclude_tags"),
+        dropped_keywords=(*HTTP_KEYWORDS, "description", "debug", "log_level", "include_tags", "exclude_tags"),
         mount_keywords=("server", "namespace", "prefix", "as_proxy", "tool_names"),
     ),
     grammar=WildcardGrammar(

@@ -18,6 +18,7 @@ FASTMCP4 = replace(
     api=replace(
         FASTMCP3.api,
         decorator_keywords=(*DECORATOR_KEYWORDS, "tags", "version", "app", "auth", "security"),
+        dropped_keywords=tuple(each for each in FASTMCP3.api.dropped_keywords if each != "description"),
         mount_keywords=("server", "namespace", "tool_names"),
         imports_servers=False,
         policy_module="fastmcp.resources",

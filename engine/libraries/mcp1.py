@@ -18,6 +18,7 @@ MCP1 = Library(
         server="FastMCP",
         also_in=("mcp.server",),
         decorator_keywords=DECORATOR_KEYWORDS,
+        dropped_keywords=("description", "version", "title"),
         lowlevel_decorators=("read_resource", "list_resources", "list_resource_templates"),
         test_client="in-memory session",
     ),
@@ -37,5 +38,8 @@ MCP1 = Library(
         *("1.10.1", "1.11.0", "1.12.4", "1.13.1", "1.14.1", "1.15.0", "1.16.0", "1.17.0", "1.18.0", "1.19.0"),
         *("1.20.0", "1.21.2", "1.22.0", "1.23.3", "1.24.0", "1.25.0", "1.26.0", "1.27.2", "1.28.1", "1.29.1"),
     ),
-    changes=(Change("1.14.0", "a handler may take a Context", {"injects_context": False}),),
+    changes=(
+        Change("1.12.3", "the server refuses keywords that it does not know", {"dropped_keywords": ()}),
+        Change("1.14.0", "a handler may take a Context", {"injects_context": False}),
+    ),
 )

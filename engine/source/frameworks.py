@@ -54,6 +54,15 @@ def _is_imported(library: Library, names: Collection[str]) -> bool:
     return any(f"{name}.".startswith(starts) for name in names)
 
 
+def failing_imports(library: Library, attempted: Collection[str], fallbacks: Collection[str]) -> set[str]:
+    """Name what a `try` imports of another library, where its `except` falls back on this one."""
+    if not _is_imported(library, fallbacks):
+        return set()
+    others = [each for each in LIBRARIES.values() if each.language == "python"]
+    foreign = (name for name in attempted if not _is_imported(library, [name]))
+    return {name for name in foreign if any(_is_imported(each, [name]) for each in others)}
+
+
 def implied_imports(text: str) -> set[str]:
     """Name the module of each library whose low-level decorators the text uses, since no import tells those apart."""
     used = set(re.findall(r"@[\w.]+\.(\w+)\(\)", text))

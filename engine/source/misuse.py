@@ -15,7 +15,7 @@ class Misuse(NamedTuple):
     message: str
     place: Place
     is_certain: bool
-    """It is not caught, and no condition may keep it from happening."""
+    """It is not caught."""
 
 
 def _not_taken(call: str, keywords: Iterable[str]) -> Iterator[str]:
@@ -29,7 +29,7 @@ def _of_a_registration(step: Registration, library: Library) -> Iterator[str]:
     if step.is_stacked and library.api.decorators_give_objects:
         yield "@resource cannot go on top of another of the server's decorators, which gives no function"
     known = library.api.decorator_keywords
-    yield from _not_taken("@resource", (name for name in step.arguments.keywords if name not in known))
+    yield from _not_taken("@resource", (name for name in step.arguments.certain_keywords if name not in known))
 
 
 def _of_a_mount(step: Mount, library: Library) -> Iterator[str]:
@@ -45,7 +45,7 @@ def _of_a_mount(step: Mount, library: Library) -> Iterator[str]:
 def _refused(server: Server, library: Library, seen: set[Server]) -> Iterator[tuple[str, str, Event]]:
     seen.add(server)
     api = library.api
-    given = server.arguments.keywords if server.arguments else ()
+    given = server.arguments.certain_keywords if server.arguments else ()
     for message in _not_taken(f"{api.server}()", (name for name in given if name in api.dropped_keywords)):
         yield "bad-call", message, server.made
     for step in server.steps:
@@ -62,6 +62,6 @@ def misuses(server: Server, library: Library) -> Iterator[Misuse]:
         return
     holding = holding_for(server)
     for code, message, event in _refused(server, library, set()):
-        is_conditional = any(each not in holding and not each.is_entry for each in event.moment.conditions)
-        is_certain = not event.is_caught and (code == "bad-decorator" or not is_conditional)
-        yield Misuse(code, message, event.place, is_certain)
+        # Where a condition leads to an error that nothing catches, a server that runs has not met it.
+        if event.is_caught or all(each in holding or each.always_holds for each in event.moment.conditions):
+            yield Misuse(code, message, event.place, not event.is_caught)

@@ -12,7 +12,7 @@ from engine.model.folder import DiskFolder, Folder, ImaginedFolder
 from engine.model.spec import Place
 from engine.python_text import UnreadablePython
 from engine.source.declarations import Declarations
-from engine.source.frameworks import Choice, Evidence, choose_library, implied_imports
+from engine.source.frameworks import Choice, Evidence, choose_library, failing_imports, implied_imports
 from engine.source.misuse import misuses
 from engine.source.python.program import Program
 from engine.source.python.project import Project
@@ -50,15 +50,24 @@ class PythonReader:
         self._folder: Folder = DiskFolder(root) if root else ImaginedFolder()
         self._choices: dict[tuple[str, str, frozenset[Library]], Choice] = {}
         followed = _first_followed(project)
+        self._follow(followed, scripts, set())
+        if self._found.servers and self._program.fallbacks:
+            chosen = get_library(self._choice(self._found.servers[0]).library)
+            if missing := failing_imports(chosen, self._program.attempted, self._program.fallbacks):
+                self._follow(followed, scripts, missing)
+        self._unreadable = [project.files[path] for path in sorted(followed) if project.files[path].problem]
+
+    def _follow(self, followed: set[str], scripts: Sequence[str], missing: set[str]) -> None:
+        """Add to `followed` until nothing that may matter is left out."""
         for _ in range(_MOST_PASSES):
-            self._program = Program(project, followed, is_fragment=not root)
+            self._program = Program(self._project, followed, is_fragment=not self._root)
             self._program.meanings = self._found = Recogniser(self._program)
-            self._program.follow(list(_scripts(project, scripts, root)))
+            self._program.missing = missing
+            self._program.follow(list(_scripts(self._project, scripts, self._root)))
             if not (overlooked := self._program.overlooked()) or self._program.is_spent:
                 break
             followed |= overlooked
         self._program.gave_up |= bool(overlooked)
-        self._unreadable = [project.files[path] for path in sorted(followed) if project.files[path].problem]
 
     def read(self) -> Reading:
         found = list({(each.name, each.spec): each for each in self._servers()}.values())

@@ -15,6 +15,8 @@ _GENERATED = re.compile(r"(?:\w+\.)*(?:FastMCP\.(?:from_\w+|as_proxy)|create_pro
 _LISTED = re.compile(r"mcp(?:_types)?\.(?:types\.)?Resource(?:Template)?")
 _HARMLESS = {"mcp", "mcp_types", "fastmcp", "pydantic", "pydantic_core", "typing_extensions", "annotated_types"}
 _HARMLESS |= {"anyio", "starlette", "fastapi", "uvicorn"}
+_IN_EVERY_RELEASE = re.compile(r"mcp\.(?:types|server(?:\.(?:fastmcp|mcpserver|stdio)(?:\.server)?)?)|fastmcp\.\w+")
+"""Of a major version. Which of those a server's imports are for is decided apart."""
 
 _DECLARES = re.compile(
     r"\.resource[(,)]|add_resource|add_template|Resource(?:Template)?\(\s*(?:uri|name)|UriTemplate|_resource_manager"
@@ -79,6 +81,9 @@ class Recogniser:
             if name in line and not line.lstrip().startswith(("from ", "import ", "#"))
         )
         return any(re.search(use, line) for line in lines)
+
+    def depends_on_the_release(self, module: str) -> bool:
+        return module.startswith(("mcp.", "fastmcp.")) and not _IN_EVERY_RELEASE.fullmatch(module)
 
     def is_harmless(self, name: str) -> bool:
         return name.partition(".")[0] in _HARMLESS or name.rpartition(".")[2] in ("ResourceSecurity", "Field")

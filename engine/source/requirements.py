@@ -171,5 +171,7 @@ def required_modules(root: Path) -> set[str]:
         lines += text_of(root / "requirements.txt").splitlines()
         lines += [line for _, each in _wheels_requirements(root) for line in each]
         lines += within(_toml(text_of(root / "pyproject.toml")), "project", "dependencies")
-    names = (re.match(r"(?:python-)?([\w-]*)", line.lower()) for line in map(str, lines) if ";" not in line)
+    names = (
+        re.match(r"(?:python-|py(?=yaml|jwt))?([\w-]*)", line.lower()) for line in map(str, lines) if ";" not in line
+    )
     return {name[1].replace("-", "_") for name in names if name}

@@ -12,7 +12,7 @@ from engine.source.handlers import Signature, signature_of
 from engine.source.python.expressions import Expressions
 from engine.source.python.machine import place_of
 from engine.source.python.state import Moment
-from engine.source.python.values import Arguments, Instance, Made, Native, Special, Unknown, Value, name_of
+from engine.source.python.values import Arguments, Condition, Instance, Made, Native, Special, Unknown, Value, name_of
 
 Kind = Literal["decorator", "static", "template", "parsed", "listed"]
 """The last two are a low-level server's: a `UriTemplate`, and an entry of its lists."""
@@ -95,6 +95,7 @@ class Server(Special):
         self.name = ""
         self.is_a_parameter = False
         self.has_a_rival = False
+        self._after_a_run: tuple[Condition, ...] = ()
         self.steps: list[Step] = []
         self.runs: list[Event] = []
         self.handlers: list[Value] = []
@@ -150,12 +151,12 @@ class Server(Special):
             "disable": partial(self._switch, name),
         }
         if name in methods:
-            return Native(methods[name], on_escape=self.escape, is_async=name == "import_server")
+            return Native(methods[name], self.escape, is_async=name == "import_server", needs=self.made.moment.in_force)
         if name in ("_resource_manager", "_mcp_server", "_lowlevel_server", "local_provider", "_local_provider"):
             return _Inside(self)
         if _RUNS.fullmatch(name):
             self.runs.append(event_now(self._machine))
-            return Native(_unknown_result)
+            return Native(self._block if name == "run" else _unknown_result)
         if name.lstrip("_") == "resource_security":
             self.interfere("policy", f"{name} is reached afterwards")
         elif _CHANGES_READS.fullmatch(name) and not re.match("_?(?:read|get)_", name):
@@ -163,6 +164,10 @@ class Server(Special):
         if name == "name" and self.arguments and isinstance(given := self.arguments.get("name", 0), str) and given:
             return str(given)
         return Native(_passed_through) if name in _DECORATORS else Native(_unknown_result, is_a_guess=True)
+
+    def _block(self, arguments: Arguments) -> Value:
+        self._after_a_run = (Condition(lambda: "it is registered although run() comes first"),)
+        return _unknown_result(arguments)
 
     def register(
         self, kind: Kind, uri: Value, arguments: Arguments, handler: Value = None, event: Event | None = None
@@ -179,7 +184,8 @@ class Server(Special):
                 below = unparse(decorators[own.index(place) + 1])
                 is_stacked = below.startswith(tuple(f"{self.name}.{each}" for each in ("resource", "tool", "prompt")))
             place = place if place in own else own[0]
-        event = now._replace(place=place, files=now.files | {place.file})
+        moment = now.moment._replace(in_force=now.moment.in_force + self._after_a_run)
+        event = now._replace(place=place, moment=moment, files=now.files | {place.file})
         self.steps.append(Registration(event, kind, machine.force(uri), arguments, signature, is_stacked=is_stacked))
         self.handlers.append(handler)
         return handler
@@ -189,7 +195,11 @@ class Server(Special):
         if signature_of(self._machine, uri):
             self.steps.append(Registration(event, "decorator", Unknown("a missing argument"), is_bare=True))
             return uri
-        return Native(lambda given: self.register("decorator", uri, arguments, given.get("fn", 0, Unknown("")), event))
+
+        def decorate(given: Arguments) -> Value:
+            return self.register("decorator", uri, arguments, given.get("fn", 0, Unknown("")), event)
+
+        return Native(decorate, needs=self.made.moment.in_force)
 
     def _add_resource(self, arguments: Arguments) -> None:
         made = self._machine.force(arguments.get("resource", 0))
@@ -211,7 +221,7 @@ class Server(Special):
         prefix = self._machine.force(arguments.get("namespace", None, arguments.get("prefix", 1)))
         count = len(child.steps) if copies and isinstance(child, Server) else None
         prefix = Unknown("**") if arguments.is_open else prefix
-        self.steps.append(Mount(event_now(self._machine), child, prefix, count, tuple(arguments.keywords)))
+        self.steps.append(Mount(event_now(self._machine), child, prefix, count, tuple(arguments.certain_keywords)))
 
     def _add_middleware(self, arguments: Arguments) -> None:
         self.interfere("middleware", self._machine.force(arguments.get("middleware", 0)))

@@ -1,6 +1,8 @@
 """Whether a wrapper, whose signature `functools.wraps` hides, hands the arguments on as it gets them."""
 
 import ast
+import builtins
+from collections.abc import Iterator
 
 from engine.source.python.relevance import changed_names
 from engine.source.python.values import Function, Value
@@ -12,6 +14,8 @@ def _names(spec: ast.arguments) -> list[str]:
 
 def _handed_on(call: ast.Call, wrapped: set[str]) -> list[ast.expr] | None:
     """Give the positional arguments of `fn(…)` or of `to_thread(fn, …)`, or None if it is another call."""
+    if isinstance(call.func, ast.Name) and hasattr(builtins, call.func.id) and call.func.id not in wrapped:
+        return None
     for index, each in enumerate([call.func, *call.args[:1]]):
         if isinstance(each, ast.Name) and each.id in wrapped:
             return call.args[index:]
@@ -28,6 +32,14 @@ def _gives_its_own(call: ast.Call, positional: list[ast.expr], spec: ast.argumen
     return is_unchanged and set(own) == {name for name, _ in given}
 
 
+def _changed_by_helpers(wrapper: Function, nodes: list[ast.AST]) -> Iterator[str]:
+    """Name what it passes to a function of its module that changes a parameter in place."""
+    for call in (each for each in nodes if isinstance(each, ast.Call) and isinstance(each.func, ast.Name)):
+        helper = wrapper.scope.module.names.get(ast.unparse(call.func))
+        if isinstance(helper, Function) and not changed_names(helper.text).isdisjoint(_names(helper.node.args)):
+            yield from map(ast.unparse, call.args)
+
+
 def passes_arguments_on(wrapper: Function, inner: Value, handler: Function) -> bool:
     """`inner` is what the wrapper wraps, and `handler` the function whose signature the library sees."""
     spec, wanted = wrapper.node.args, _names(handler.node.args)
@@ -36,7 +48,8 @@ def passes_arguments_on(wrapper: Function, inner: Value, handler: Function) -> b
     wrapped = {str(name) for name, value in wrapper.scope.own.names.items() if value is inner}
     nodes = list(ast.walk(wrapper.node))
     assigned = {each.id for each in nodes if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load)}
-    if not (assigned | changed_names(wrapper.text)).isdisjoint([*_names(spec), spec.kwarg and spec.kwarg.arg]):
+    changed = assigned.union(changed_names(wrapper.text), _changed_by_helpers(wrapper, nodes))
+    if not changed.isdisjoint([*_names(spec), spec.kwarg and spec.kwarg.arg]):
         return False
     calls = [(each, _handed_on(each, wrapped)) for each in nodes if isinstance(each, ast.Call)]
     # A call that gives the function nothing, such as wraps(fn), only looks at it.

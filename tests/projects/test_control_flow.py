@@ -1,5 +1,8 @@
 """What may fail, may never run, or may not be the server that is asked."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from engine import Router
@@ -24,6 +27,7 @@ OTHERS = {
 WRAPPED = (
     "def d(fn):\n    @functools.wraps(fn)\n    def w(%s):\n        %s\n    return w\nmcp.resource('x://{a}')(d(h))"
 )
+FALLING_BACK = "except ImportError:\n    from mcp.server import MCPServer\n    S = 'x'\nadd(S)"
 UNKNOWN = [
     "try:\n    import fast\nexcept ImportError:\n    add('x')",
     "for _ in 'ab':\n    try:\n        importlib.import_module('fast')\n    except ImportError:\n        pass",
@@ -33,6 +37,12 @@ UNKNOWN = [
     "L = []\ndef f():\n    open('/no/file')\n    L.append('x')\ntry: f()\nexcept OSError: pass\nfor s in L: add(s)",
     "S = 'y'\ndef f():\n    global S\n    open('/no/file')\n    S = 'x'\ntry: f()\nexcept OSError: pass\nadd(S)",
     "try:\n    key = os.environ['KEY']\n    add('x')\nexcept KeyError: pass",
+    "import pathlib\ntry:\n    pathlib.Path('/no/file').read_text()\n    add('x')\nexcept OSError: pass",
+    "try:\n    from mcp.server.newer import Thing\n    add('x')\nexcept ImportError: pass",
+    "try:\n    from names import LACKING\n    add('x')\nexcept ImportError: pass",
+    "try:\n    import winreg\n    add('x')\nexcept ImportError: pass",
+    "if __name__ == '__main__': mcp.run()\nadd('x')",
+    "def lower(given): given['a'] = 'other'\n" + WRAPPED % ("**k", "lower(k); return fn(**k)"),
     "if not getattr(mcp, 'done', False): add('x')",
     "if mcp.instructions: add('x')",
     "if mcp.instructions is None: add('x')",
@@ -58,12 +68,13 @@ KNOWN = [
     "if sys.version_info >= (3, 10): add('x')",
     "sys.path.insert(0, os.path.join(os.path.dirname(__file__), 'lib'))\nfrom names import S\nadd(S)",
     WRAPPED % ("*args, **k", "return fn(*args, **k)"),
-    WRAPPED % ("a", "return fn(a)"),
+    WRAPPED % ("a", "getattr(fn, '__name__', ''); return fn(a)"),
+    "try:\n    from mcp.server.fastmcp import FastMCP\n    S = 'y'\n" + FALLING_BACK,
 ]
 
 
 def project(text):
-    used = {name: body for name, body in OTHERS.items() if name.rpartition("/")[2][:-3] in text}
+    used = {name: body for name, body in OTHERS.items() if Path(name).stem in re.findall(r"\w+", text)}
     core = CORE if "add(" in text else CORE.partition("def add")[0]
     return {"server.py": START + text, **used, "core.py": core}
 
@@ -128,3 +139,10 @@ def test_a_module_counts_only_if_every_start_imports_it(files, outcome, tmp_path
 def test_a_server_that_may_not_be_the_one_is_unknown(text, tmp_path):
     servers = read_folder(write(tmp_path, {"server.py": CORE + "add('y')\n" + text})).servers.values()
     assert {Router.from_spec(each).explain("x://q").outcome for each in servers} == {"no_match", "unknown"}
+
+
+def test_what_is_registered_on_whichever_server_was_made_is_certain(tmp_path):
+    making = "if os.getenv('A'):\n    app = MCPServer('a')\nelse:\n    app = MCPServer('b')\n"
+    source = CORE.partition("def add")[0] + making + "app.resource('x://{a}')(h)"
+    servers = read_folder(write(tmp_path, {"server.py": source})).servers.values()
+    assert [Router.from_spec(each).explain("x://q").outcome for each in servers] == ["served", "served"]

@@ -21,6 +21,9 @@ CALLS = [
     "asyncio.run(mcp.import_server(Server('inner'), 'p'))",
     "mcp = Server('s', port=80)\nmcp.resource('x://{a}')(f)",
     "mcp = Server('s', log_level='ERROR')\nmcp.resource('x://{a}')(f)",
+    "given = {}\nif len(asyncio.__file__) < 0: given['port'] = 80\nmcp = Server('s', **given)\nmcp.resource('x://{a}')(f)",
+    "if len(asyncio.__file__) < 0: mcp.resource('x://{a}', mimetype='')(f)",
+    "def unused(): mcp.resource('x://{a}', mimetype='')(f)",
 ]
 
 
@@ -48,3 +51,10 @@ def test_with_no_pin_the_release_is_the_newest_that_takes_the_calls(tmp_path):
 def test_a_refusal_that_is_caught_is_no_error(tmp_path):
     reading = read(tmp_path, "fastmcp4", f"try:\n    {CALLS[5]}\nexcept TypeError:\n    {CALLS[6]}")
     assert {note.severity for note in reading.notes} == {"note"}
+
+
+@pytest.mark.parametrize("name", ["mcp1", "fastmcp2", "fastmcp3"])
+def test_a_description_stops_the_older_libraries(name, real, tmp_path):
+    reading = read(tmp_path, name, "mcp = Server('s', description='')\nmcp.resource('x://{a}')(f)")
+    assert "crash" in real(name).ask({"file": str(tmp_path / "server.py"), "uris": []})
+    assert [note.code for note in reading.notes] == ["bad-call"]

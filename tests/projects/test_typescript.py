@@ -50,6 +50,11 @@ CONNECTING = 'import { server } from "./server.js";\nawait server.connect(transp
         ('const U = { one: "x://d/{a}" }, V = U;\nV.one = "y://{a}";\n' + registering("U.one"), {}, "unknown"),
         (f'try {{\nawait import("plugin");\n{ONE}}} catch {{}}', {}, "unknown"),
         (f"try {{\nawait setUp();\n{ONE}}} catch {{ process.exit(1); }}", {}, "served"),
+        (f'try {{\nawait import("plugin");\n{ONE}}} catch (e) {{ if (e.code) throw e; }}', {}, "unknown"),
+        (f"try {{\n{ONE}}} catch (e) {{ console.error(e); }}", {}, "served"),
+        ('import { add as more } from "./more.js";\nmore(server);', ELSEWHERE, "served"),
+        ("function add() {}\nadd();", ELSEWHERE, "unknown"),
+        (IMPORTING, {"u.ts": 'export * from "./w.js";', "w.ts": 'export const U = "x://d/{a}";'}, "served"),
         ("", SIDE_EFFECT, "unknown"),
         ("", SIDE_EFFECT | {"index.ts": f'import "./more.js";\n{CONNECTING}'}, "served"),
         ("", SIDE_EFFECT | {"index.ts": f'if (on) await import("./more.js");\n{CONNECTING}'}, "unknown"),
@@ -59,7 +64,7 @@ CONNECTING = 'import { server } from "./server.js";\nawait server.connect(transp
             "unknown",
         ),
     ],
-    ids=range(30),
+    ids=range(35),
 )
 def test_what_is_read(text, others, outcome, tmp_path):
     routes = router_of(tmp_path, {"server.ts": HEAD + text, **others})

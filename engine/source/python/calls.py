@@ -79,6 +79,7 @@ class Calls(Expressions):
                     (*given.args, *arguments.args),
                     given.keywords | arguments.keywords,
                     given.is_open or arguments.is_open,
+                    given.perhaps | arguments.perhaps,
                 )
                 return self.call(function, both)
             case Later() if len(self._running) > 1 and not _carry(arguments, Special):
@@ -234,7 +235,9 @@ class Calls(Expressions):
         if spec.vararg:
             own.names[spec.vararg.arg] = Items.of(arguments.args[len(positional) :], is_open=arguments.is_open)
         if spec.kwarg:
-            own.names[spec.kwarg.arg] = Table(names=dict(given.items()), is_open=arguments.is_open)
+            own.names[spec.kwarg.arg] = Table(
+                set(arguments.perhaps), names=dict(given.items()), is_open=arguments.is_open
+            )
         return own
 
     def enter(self, function: Function, arguments: Arguments) -> Value:

@@ -278,6 +278,7 @@ class Expressions(Operators):
             tuple(value for value, _ in given.entries),
             {name: value for name, value in keywords.names.items() if isinstance(name, str)},
             keywords.is_open or self.state.certain(given) is None,
+            frozenset(keywords.perhaps),
         )
         if isinstance(callee, External) and callee.name in ("super", "globals", "exec"):
             return self.in_scope(callee.name, scope)

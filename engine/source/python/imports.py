@@ -11,6 +11,7 @@ from pathlib import PurePath
 from engine.source.python.control_flow import ControlFlow
 from engine.source.python.objects import external
 from engine.source.python.project import Project
+from engine.source.python.state import Jump
 from engine.source.python.values import (
     Condition,
     Items,
@@ -22,6 +23,8 @@ from engine.source.python.values import (
     name_of,
     start_of,
 )
+
+_NOT_EVERYWHERE = {"winreg", "msvcrt", "winsound", "fcntl", "pwd", "grp", "resource", "termios", "curses", "tkinter"}
 
 
 class Imports(ControlFlow):
@@ -36,6 +39,10 @@ class Imports(ControlFlow):
         """The full names of what is imported from outside the project."""
         self.fallbacks: set[str] = set()
         """Those of them that an `except` imports."""
+        self.attempted: set[str] = set()
+        """Those of them that a `try` imports."""
+        self.missing: set[str] = set()
+        """Those of which it is known that their import fails."""
         self.scripts: list[tuple[Sequence[ast.stmt], Scope]] = []
 
     def keep_for_a_script(self, body: Sequence[ast.stmt], scope: Scope) -> None:
@@ -119,7 +126,13 @@ class Imports(ControlFlow):
             self.read(module)
         super().assign_attribute(module, name, value)
 
-    def follow_import(self, statement: ast.Import | ast.ImportFrom, scope: Scope) -> None:
+    def follow_import(self, statement: ast.Import | ast.ImportFrom, scope: Scope) -> Jump | None:
+        if isinstance(statement, ast.ImportFrom) and self.catching:
+            names = {f"{statement.module}.{alias.name}" for alias in statement.names}
+            self.attempted |= names
+            if names & self.missing:
+                self.state.may_fail()
+                return "raise"
         self.sites.append((statement, scope.module))
         if isinstance(statement, ast.Import):
             for alias in statement.names:
@@ -130,6 +143,7 @@ class Imports(ControlFlow):
         else:
             self._import_from("." * statement.level + (statement.module or ""), statement.names, scope)
         self.sites.pop()
+        return None
 
     def _import(self, name: str, importer: str) -> list[Module]:
         paths = self.project.find(name, importer)
@@ -137,6 +151,8 @@ class Imports(ControlFlow):
             self.imported.add(name)
             if self._may_be_missing(name):
                 self.state.may_fail()
+            elif self.meanings.depends_on_the_release(name):
+                self.state.may_fail(fails_an_import=False)
         self._note_needs(paths)
         return [self.load(path) for path in paths]
 
@@ -148,7 +164,8 @@ class Imports(ControlFlow):
 
     def _may_be_missing(self, name: str) -> bool:
         top = name.partition(".")[0]
-        return not (top in sys.stdlib_module_names or top in self.project.required or self.meanings.is_harmless(name))
+        is_standard = top in sys.stdlib_module_names and top not in _NOT_EVERYWHERE
+        return not (is_standard or top in self.project.required or self.meanings.is_harmless(name))
 
     def _import_from(self, source: str, aliases: Sequence[ast.alias], scope: Scope) -> None:
         modules = self._import(source, scope.module.file)
@@ -161,6 +178,8 @@ class Imports(ControlFlow):
                 if (inner := self.project.submodule(modules[-1].file, name)) and name not in modules[-1].names:
                     self._note_needs([inner])
                     self.load(inner)
+                elif not inner and self.catching and name not in self.project.file(modules[-1].file).text:
+                    self.state.may_fail(fails_an_import=False)
                 value = self.module_attribute(modules[-1], name)
             else:
                 self.imported.add(f"{source}.{name}")

@@ -18,6 +18,7 @@ from engine.source.python.values import (
     Later,
     Made,
     Module,
+    Native,
     Part,
     Scope,
     Special,
@@ -45,6 +46,9 @@ class Meanings(Protocol):
 
     def may_change(self, text: str, name: str) -> bool:
         """Tell whether code may change the special value that it knows by this name."""
+
+    def depends_on_the_release(self, module: str) -> bool:
+        """Tell whether a module of a package that is installed may be missing."""
 
     def is_harmless(self, name: str) -> bool:
         """Tell whether something outside the project leaves its arguments alone."""
@@ -132,7 +136,15 @@ class Machine(ABC):
         return result
 
     def being(self, unknown: Unknown, option: Value) -> Condition:
-        return Condition(lambda: f"{unknown.text} is {name_of(option)}")
+        """Of owners that were made in different branches, only one exists, and so it is the one that is meant."""
+        if not isinstance(option, Special):
+            return Condition(lambda: f"{unknown.text} is {name_of(option)}")
+        in_force = self.state.now.in_force
+        are_exclusive = all(
+            isinstance(each, Native) and any(not (need in in_force or need.is_entry) for need in each.needs)
+            for each in unknown.options
+        )
+        return Condition(lambda: f"{unknown.text} is this server's", always_holds=are_exclusive)
 
     @abstractmethod
     def call(self, callee: Value, arguments: Arguments) -> Value: ...

@@ -140,6 +140,8 @@ class Natives(Objects):
             if is_known and all(map(is_plain, args)) and len(str(owner)) * len(str(args)) < limits.SOURCE_BYTES:
                 result = getattr(owner, name)(*args)
                 return Items.of(result) if isinstance(result, list) else result
+        if isinstance(owner, PurePath):
+            self.state.may_fail()
         return Unknown(f"{name}()")
 
     def _formatted(self, layout: str, arguments: Arguments) -> Value:
@@ -245,7 +247,7 @@ class Natives(Objects):
             case "update":
                 for other in (
                     *arguments.args,
-                    Table(names=dict(arguments.keywords.items()), is_open=arguments.is_open),
+                    Table(set(arguments.perhaps), names=dict(arguments.keywords.items()), is_open=arguments.is_open),
                 ):
                     self.update(table, other)
             case "get" | "setdefault" if is_plain(key) and not table.is_open:

@@ -34,7 +34,7 @@ _ITERATORS = ("zip", "map", "filter", "iter", "enumerate", "reversed")
 
 class Statements(Calls):
     @abstractmethod
-    def follow_import(self, statement: ast.Import | ast.ImportFrom, scope: Scope) -> None: ...
+    def follow_import(self, statement: ast.Import | ast.ImportFrom, scope: Scope) -> Jump | None: ...
 
     @abstractmethod
     def compound(self, statement: ast.stmt, scope: Scope) -> Jump | None:
@@ -65,7 +65,7 @@ class Statements(Calls):
             case ast.AugAssign(target, op, value):
                 self._augment(target, op, self.value_of(value, scope), scope)
             case ast.Import() | ast.ImportFrom():
-                self.follow_import(statement, scope)
+                return self.follow_import(statement, scope)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 self._define(statement, scope)
             case ast.Return(value):

@@ -55,10 +55,16 @@ class Arguments(NamedTuple):
     keywords: dict[str, Value] = {}  # noqa: RUF012  It is never changed.
     is_open: bool = False
     """A * or ** may add others."""
+    perhaps: frozenset[object] = frozenset()
+    """The keywords that a ** may leave out."""
 
     def get(self, name: str, position: int | None = None, default: Value = None) -> Value:
         given = self.args[position : position + 1] if position is not None else ()
         return self.keywords.get(name, given[0] if given else default)
+
+    @property
+    def certain_keywords(self) -> list[str]:
+        return [] if self.is_open else [name for name in self.keywords if name not in self.perhaps]
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -287,6 +293,8 @@ class Native(Special):
     is_async: bool = False
     is_a_guess: bool = False
     """It is an attribute that is harmless to call, but may be any value, or missing."""
+    needs: tuple[Condition, ...] = ()
+    """The conditions under which its owner was made."""
 
     def escape(self, to: str) -> None:
         self.on_escape(to)

@@ -15,7 +15,9 @@ _BRANCHES = ("if_statement", "ternary_expression", "switch_statement", "while_st
 _LOOPS = ("for_statement", "for_in_statement", "catch_clause")
 _ANY_IMPORT = re.compile(rb"(?:from|import|require)\s*\(?[\"'](\.[^\"']*)")
 _CONNECTS = re.compile(rb"\.connect\(\s*(?:new )?\w*[tT]ransport")
-_ENDS = re.compile(r"process\.exit\(|\bthrow\b")
+_ENDS = re.compile(r"process\.exit\(|throw\b")
+_MAY_FAIL = re.compile(rb"\b(?:await|throw|require|JSON\.parse|new (?!ResourceTemplate))\b|Sync\(|(?<![.\w])\w+\(")
+_ONLY_REGISTERS = re.compile(rb"(?:[\w.]+\.)?(?:register\w+|resource|tool)\(")
 _DEEPEST_CALL = 5
 
 
@@ -48,11 +50,28 @@ def _is_always_imported(script: Script, scripts: Sequence[Script]) -> bool:
     return all(script in reached(start, for_certain=True) for start in starts)
 
 
-def _calls_of(name: str, scripts: Sequence[Script]) -> Iterator[Term]:
-    for script in (each for each in scripts if f"{name}(".encode() in each.data):
-        for call in script.of_type("call_expression"):
-            if text_of(call.child_by_field_name("function")).rpartition(".")[2] == name:
-                yield Term(call, script)
+def _names_for(name: str, home: Script, script: Script) -> set[str]:
+    """Give the names by which a script may call a function of `home`."""
+    names = {name} if script is home or not _defines(script, name) else set()
+    is_default = re.search(rf"export default (?:async )?(?:function )?{re.escape(name)}\b".encode(), home.data)
+    for alias, (module, original) in script.imports.items() if is_default or name.encode() in script.data else ():
+        if original == name or (is_default and original == "default" and script.imported(module) is home):
+            names.add(alias)
+    return names
+
+
+def _calls_of(name: str, home: Script, scripts: Sequence[Script]) -> Iterator[Term]:
+    for script in scripts:
+        names = _names_for(name, home, script)
+        if any(f"{each}(".encode() in script.data for each in (name, *names)):
+            for call in script.of_type("call_expression"):
+                callee = text_of(call.child_by_field_name("function"))
+                if callee in names or callee.endswith(f".{name}"):
+                    yield Term(call, script)
+
+
+def _defines(script: Script, name: str) -> bool:
+    return re.search(rf"(?:function|const) +{re.escape(name)}\b".encode(), script.data) is not None
 
 
 def _function_name(node: Node) -> str:
@@ -70,12 +89,26 @@ def _guard_before(statement: Node, since: re.Pattern[bytes] | None = None) -> st
     return ""
 
 
-def _goes_on_after_an_error(node: Node) -> bool:
+def goes_on_after_an_error(node: Node) -> bool:
     handler = node.child_by_field_name("handler") if node.type == "try_statement" else None
-    return handler is not None and not _ENDS.search(text_of(handler)) and not _CONNECTS.search(node.text or b"")
+    if (body := handler and handler.child_by_field_name("body")) is None or _CONNECTS.search(node.text or b""):
+        return False
+    statements = [each for each in body.named_children if each.type != "comment"]
+    return not (statements and _ENDS.match(text_of(statements[-1])))
 
 
-def assumption_of(term: Term, scripts: Sequence[Script], depth: int = 0) -> str:
+def _follows_a_risk(statement: Node) -> bool:
+    """Tell whether an earlier statement of its block, other than a registration, may throw."""
+    earlier = statement.prev_named_sibling if statement.parent and statement.parent.type == "statement_block" else None
+    while earlier:
+        text = earlier.text or b""
+        if earlier.type != "comment" and not _ONLY_REGISTERS.match(text) and _MAY_FAIL.search(text):
+            return True
+        earlier = earlier.prev_named_sibling
+    return False
+
+
+def assumption_of(term: Term, scripts: Sequence[Script], depth: int = 0, *, is_at_risk: bool = False) -> str:
     """Say what must hold for a call to run. What holds wherever the server is made does not count."""
     node = term.node
     while (around := node.parent) and not MAKES.search(around.text or b""):
@@ -84,14 +117,15 @@ def assumption_of(term: Term, scripts: Sequence[Script], depth: int = 0) -> str:
             return f"the test {clip(text_of(test), 60)} leads here"
         if around.type in _LOOPS:
             return f"the block at line {around.start_point.row + 1} runs"
-        if _goes_on_after_an_error(around):
+        is_at_risk = is_at_risk or _follows_a_risk(node)
+        if is_at_risk and goes_on_after_an_error(around):
             return f"the try at line {around.start_point.row + 1} succeeds"
         if guard := _guard_before(node):
             return f"the test {clip(guard, 60)} lets it go on"
         if around.type in FUNCTIONS:
             name = _function_name(around)
-            calls = _calls_of(name, scripts) if name and depth < _DEEPEST_CALL else ()
-            callers = [assumption_of(call, scripts, depth + 1) for call in calls]
+            calls = _calls_of(name, term.script, scripts) if name and depth < _DEEPEST_CALL else ()
+            callers = [assumption_of(call, scripts, depth + 1, is_at_risk=is_at_risk) for call in calls]
             return min(callers, key=len, default=f"{name or 'the callback'}() is called")
         node = around
     if guard := _guard_before(node, since=MAKES):

@@ -15,6 +15,7 @@ _PARSER = Parser(Language(tree_sitter_typescript.language_typescript()))
 _TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression")
 _SIMPLE_ESCAPE = re.compile(r"\\[\\/\"'`$]")
 _WHOLE_IMPORTS = {"namespace_import": "*", "import_clause": "default"}
+_EXPORTS_ALL = re.compile(rb"export \* from [\"']([^\"']+)")
 _DEEPEST = 24
 
 
@@ -137,7 +138,12 @@ def _exported(name: str, script: Script | None, depth: int = 0) -> Term | None:
         return next(filter(None, values), None)
     if name not in script.exports:
         is_exported = re.search(rf"export +(?:const |enum )+{re.escape(name)}\b".encode(), script.data)
-        return _constant(name, script, None) if is_exported else None
+        if is_exported:
+            return _constant(name, script, None)
+        modules = (each.decode(errors="replace") for each in _EXPORTS_ALL.findall(script.data))
+        return next(
+            filter(None, (_exported(name, script.imported(each), depth + _DEEPEST // 4) for each in modules)), None
+        )
     module, original = script.exports[name]
     return _exported(original, script.imported(module), depth + 1) if module else _constant(original, script, None)
 

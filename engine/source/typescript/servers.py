@@ -14,7 +14,7 @@ from engine.model.folder import DiskFolder
 from engine.model.spec import Doubt, Origin, Place, ResourceSpec, ServerSpec
 from engine.source.frameworks import Choice
 from engine.source.reading import Found, Reading
-from engine.source.typescript.conditions import FUNCTIONS, MAKES, assumption_of, reached
+from engine.source.typescript.conditions import FUNCTIONS, MAKES, assumption_of, goes_on_after_an_error, reached
 from engine.source.typescript.constants import Script, Term, pieces, resolved, text_of
 from engine.source.typescript.releases import choose_release
 from engine.wording import clip, quoted
@@ -68,6 +68,9 @@ class _Reader:
         if None in parts:
             return
         if (name := "".join(map(str, parts))) in self._template_names:
+            if any(map(goes_on_after_an_error, _around(call.node))):
+                self.doubt(call.script, line, Doubt(f"two templates have the name {quoted(name)}", all_reads=True))
+                return
             reason = f"Two templates have the name {quoted(name)}, so the server does not start"
             self.notes.append(Diagnostic("bad-call", f"{reason}.", line=line, file=call.script.path))
             self.doubts.append(Doubt(f"{reason} ({os.path.basename(call.script.path)}:{line})", all_reads=True))
