@@ -74,7 +74,7 @@ class Recogniser:
 
     def may_change(self, text: str, name: str) -> bool:
         """The library's own package may have the same name, and the name may be a word in a comment."""
-        use = rf"(?<![\w.]){name}(?!{_ONLY_FOR_TOOLS})(?:\.\w+(?:\.\w+)*(?:\(| =)|[,)])"
+        use = rf"(?<![\w.]){name}(?!{_ONLY_FOR_TOOLS})(?:\.\w+(?:\.\w+)*(?:\(| *=)|[,)])"
         lines = (
             line
             for line in text.split("\n")

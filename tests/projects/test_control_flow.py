@@ -42,7 +42,7 @@ UNKNOWN = [
     "try:\n    from names import LACKING\n    add('x')\nexcept ImportError: pass",
     "try:\n    import winreg\n    add('x')\nexcept ImportError: pass",
     "if __name__ == '__main__': mcp.run()\nadd('x')",
-    "def lower(given): given['a'] = 'other'\n" + WRAPPED % ("**k", "lower(k); return fn(**k)"),
+    "def lower(given): given['a']='other'\n" + WRAPPED % ("**k", "lower(k); return fn(**k)"),
     "if not getattr(mcp, 'done', False): add('x')",
     "if mcp.instructions: add('x')",
     "if mcp.instructions is None: add('x')",

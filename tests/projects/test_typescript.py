@@ -53,7 +53,7 @@ CONNECTING = 'import { server } from "./server.js";\nawait server.connect(transp
         (f'try {{\nawait import("plugin");\n{ONE}}} catch (e) {{ if (e.code) throw e; }}', {}, "unknown"),
         (f"try {{\n{ONE}}} catch (e) {{ console.error(e); }}", {}, "served"),
         ('import { add as more } from "./more.js";\nmore(server);', ELSEWHERE, "served"),
-        ("function add() {}\nadd();", ELSEWHERE, "unknown"),
+        ('import { add as more } from "./more.js";\nfunction add() {}\nadd();', ELSEWHERE, "unknown"),
         (IMPORTING, {"u.ts": 'export * from "./w.js";', "w.ts": 'export const U = "x://d/{a}";'}, "served"),
         ("", SIDE_EFFECT, "unknown"),
         ("", SIDE_EFFECT | {"index.ts": f'import "./more.js";\n{CONNECTING}'}, "served"),

@@ -10,7 +10,8 @@ from engine.source.python.project import File
 
 _CALLED = re.compile(r"\b(\w++)\(|[(,=] ?(\w++)[,)]")
 _CHANGING = "append|add|extend|update|insert|setdefault|pop|remove|clear|sort|reverse"
-_CHANGED = re.compile(rf"\b(\w++)(?:(?:\.\w++)*(?:\.(?:{_CHANGING})\(|\[.*\] \+?= )|(?:\.\w++)+(?:: .*)? \+?= )")
+_IS_SET = r" *[+|]?=(?!=)"
+_CHANGED = re.compile(rf"\b(\w++)(?:(?:\.\w++)*(?:\.(?:{_CHANGING})\(|\[.*\]{_IS_SET})|(?:\.\w++)+(?:: .*)?{_IS_SET})")
 _AT_THE_TOP = re.compile(r"\n(?: *+@)?(\w+)")
 
 

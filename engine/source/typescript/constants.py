@@ -49,10 +49,12 @@ class Script:
         found = {}
         for statement in self.of_type("import_statement"):
             module = text_of(statement.child_by_field_name("source"))[1:-1]
-            for node in (each for each in descendants(statement) if each.type == "identifier" and each.parent):
-                original = node.parent.child_by_field_name("name") if node.parent else None
-                kind = node.parent.type if node.parent else ""
-                found[text_of(node)] = module, _WHOLE_IMPORTS.get(kind) or text_of(original or node)
+            for node in descendants(statement):
+                if node.type == "import_specifier":
+                    name = text_of(node.child_by_field_name("name"))
+                    found[text_of(node.child_by_field_name("alias")) or name] = module, name
+                elif node.type == "identifier" and node.parent and node.parent.type in _WHOLE_IMPORTS:
+                    found[text_of(node)] = module, _WHOLE_IMPORTS[node.parent.type]
         return found
 
     @cached_property
