@@ -7,6 +7,7 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.geometry import Region, Size
 from textual.reactive import Reactive
 from textual.scroll_view import ScrollView
@@ -37,6 +38,10 @@ class LinePainter(ScrollView):
     @property
     def dark(self) -> bool:
         return self.app.current_theme.dark
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Every colour here is a true colour already, and converting each segment takes a good part of a key's time."""
+        return [each for each in super().get_line_filters() if not isinstance(each, ANSIToTruecolor)]
 
     def set_line_count(self, count: int) -> None:
         if count != self.virtual_size.height:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from rich.cells import cell_len
 from textual import events
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult, Location, Selection
@@ -127,6 +127,10 @@ class UriList(TextArea, LinePainter):
             super().action_cursor_up(select)
 
     # Painting.
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """TextArea would first work out a theme of its own, which is not used here."""
+        return LinePainter.render_lines(self, crop)
 
     def render_line(self, y: int) -> Strip:
         return LinePainter.render_line(self, y)
