@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from playground.app.run import made, prepare
+from playground.site.batching import batch_callbacks
 from playground.site.jobs import SecondInterpreter
 from playground.site.page_link import Page
 from playground.web.handout import unpack
@@ -14,6 +15,7 @@ HANDOUT = "handout.json"
 
 async def run_app(page: Page, state: str, site: str, tab: str) -> None:
     os.environ["TEXTUAL_COLOR_SYSTEM"] = "truecolor"
+    batch_callbacks()
     prepare()
     from playground.site.driver import driver_for  # It imports Textual.
 
