@@ -5,6 +5,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple, Protocol
 
 _MOST_LINKS = 40
+_DEEP = 64
 
 
 class Folder(Protocol):
@@ -17,7 +18,12 @@ class DiskFolder(NamedTuple):
     path: str = "."
 
     def resolve(self, *parts: str) -> Path:
-        return Path(self.path, *parts).resolve()
+        """Nothing lies below what does not exist, and asking the disk about each step of a deep path is quadratic."""
+        path = Path(self.path, *parts)
+        first, rest = path.parts[:_DEEP], path.parts[_DEEP:]
+        if rest and ".." not in rest and not os.path.lexists(start := Path(*first).resolve()):
+            return start.joinpath(*rest)
+        return path.resolve()
 
     def absolute(self, root: str) -> str:
         return str(Path(self.path, root).absolute())

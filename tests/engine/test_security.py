@@ -92,3 +92,10 @@ def test_only_the_dangerous_recorded_cases_have_hazards():
 def test_ordinary_values_raise_no_hazard(uri):
     trace = router("h://{host}:{port}/{+path}").explain(uri)
     assert (trace.outcome, trace.hazards) == ("served", [])
+
+
+@pytest.mark.parametrize("way", ["a/" * 99, "a/" * 99 + "../" * 99 + "out", "here/" * 99 + "out", "out/" + "a/" * 99])
+def test_a_deep_path_resolves_as_on_the_disk(way, tmp_path):
+    (tmp_path / "here").symlink_to(".")
+    (tmp_path / "out").symlink_to("..")
+    assert DiskFolder(str(tmp_path)).resolve(way) == (tmp_path / way).resolve()
