@@ -4,9 +4,12 @@ import os
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from urllib.request import urlopen
 
 from benchmarks.terminal import Terminal
+
+PAGE_SCRIPT = Path(__file__).parents[2] / "playground/web/pages/scripts/page.js"
 
 executable = sys.argv[1]
 with tempfile.TemporaryDirectory() as away:
@@ -20,7 +23,7 @@ with tempfile.TemporaryDirectory() as away:
         try:
             link = server.stdout.readline().split()[-1]
             assert b"<title>uri-playground" in urlopen(link).read()
-            assert b"watchConnection" in urlopen(f"{link}scripts/page.js").read()
+            assert urlopen(f"{link}scripts/page.js").read() == PAGE_SCRIPT.read_bytes()
         finally:
             server.terminate()
 print("The installed app shows path traversal on ../etc and -32602.")
