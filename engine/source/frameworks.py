@@ -121,7 +121,8 @@ def _of_package(candidates: list[Library], source: Path | None) -> Choice:
     found = list(claims(candidates[0].package, source)) if source else []
     choice = _by_claims(candidates, found, source)
     declared = [each for each in found if not each.is_an_environment]
-    return choice._replace(declared=_by_claims(candidates, declared, source).library)
+    without_environments = choice if declared == found else _by_claims(candidates, declared, source)
+    return choice._replace(declared=without_environments.library)
 
 
 def _by_claims(candidates: list[Library], found: Sequence[Claim], source: Path | None) -> Choice:

@@ -148,9 +148,10 @@ def signature_of(machine: Expressions, handler: Value) -> Signature | None:
 
 
 def _about_wrappers(wrappers: list[Function], handler: Function) -> str:
+    is_async = isinstance(handler.node, ast.AsyncFunctionDef)
+    if is_async and wrappers and not isinstance(wrappers[0].node, ast.AsyncFunctionDef):
+        return f"the library awaits what the wrapper {wrappers[0].name}() gives, which is not async"
     for wrapper in wrappers:
-        if isinstance(handler.node, ast.AsyncFunctionDef) and not isinstance(wrappers[0].node, ast.AsyncFunctionDef):
-            return f"the library awaits what the wrapper {wrappers[0].name}() gives, which is not async"
         if not passes_arguments_on(wrapper, wrapper.names["__wrapped__"], handler):
             return f"the wrapper {wrapper.name}() passes the arguments on as they are"
     return ""

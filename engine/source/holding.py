@@ -17,6 +17,7 @@ class Starts:
 
     def __init__(self, program: Program, server: Server) -> None:
         self._first = next(iter(server.made.moment.in_force), None)
+        self._made_in = server.made.moment.importing[-1:]
         self._imported_by_others: list[set[str]] = []
         if self._first not in program.started:
             return
@@ -27,7 +28,6 @@ class Starts:
             others = [frozenset([path]) for path in roots if path not in imported]
         closures = (program.project.imported_by(files, nested_too=True) for files in others)
         self._imported_by_others = [each for each in closures if server.made.place.file in each]
-        self._made_in = server.made.moment.importing[-1:]
 
     def needed_for(self, event: Event) -> set[Condition]:
         """Give the first way to start, if another would not lead to this."""

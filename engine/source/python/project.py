@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
@@ -212,17 +212,15 @@ class Project:
 
     def reaching(self, targets: Iterable[str]) -> set[str]:
         """Give these files, and each whose import runs one of them."""
-        return _closure(targets, self.importers)
+        return _closure(targets, lambda path: self.importers.get(path, set()))
 
     def imported_by(self, paths: Iterable[str], *, nested_too: bool) -> set[str]:
         """Give these files, and each that they import."""
-        found = set(paths)
-        pending = list(found)
-        while pending:
-            new = {each.file for each in self.file(pending.pop()).imports if nested_too or not each.is_nested} - found
-            found |= new
-            pending += new
-        return found
+
+        def imports(path: str) -> set[str]:
+            return {each.file for each in self.file(path).imports if nested_too or not each.is_nested}
+
+        return _closure(paths, imports)
 
     def needed_by(self, paths: Iterable[str]) -> Iterator[str]:
         """Name the modules outside the project without which these files cannot be imported."""
@@ -241,14 +239,14 @@ class Project:
             for each in file.imports:
                 neighbours[file.path].add(each.file)
                 neighbours[each.file].add(file.path)
-        return _closure([path], neighbours)
+        return _closure([path], neighbours.__getitem__)
 
 
-def _closure(start: Iterable[str], edges: Mapping[str, set[str]]) -> set[str]:
+def _closure(start: Iterable[str], next_to: Callable[[str], set[str]]) -> set[str]:
     found = set(start)
     pending = list(found)
     while pending:
-        new = edges.get(pending.pop(), set()) - found
+        new = next_to(pending.pop()) - found
         found |= new
         pending += new
     return found
